@@ -1,0 +1,74 @@
+/*
+ * A device: one modelled GPU that executes command records and reports through callbacks.
+ *
+ * Use a device from one thread at a time; separate devices share nothing. Callbacks run on the
+ * calling thread and must not call the device.
+ */
+#ifndef RTUSIM_DEVICE_H
+#define RTUSIM_DEVICE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "rtusim/command.h"
+#include "rtusim/config.h"
+#include "rtusim/result.h"
+#include "rtusim/rule.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct rtu_device rtu_device;
+
+/* A broken rule is a diagnostic, not a status: the replay goes on. */
+typedef enum {
+    RTU_OK,
+    RTU_OUT_OF_HOST_MEMORY /* The device can only be destroyed. */
+} rtu_status;
+
+/* Any callback may be NULL. A frame comes after all of its operations. */
+typedef struct {
+    void *context;
+    void (*on_operation)(void *context, const rtu_operation *operation);
+    void (*on_frame)(void *context, const rtu_frame *frame);
+    void (*on_diagnostic)(void *context, const rtu_diagnostic *diagnostic);
+} rtu_callbacks;
+
+typedef struct {
+    const rtu_config *config; /* Copied. NULL is the default GPU. */
+    rtu_callbacks callbacks;
+    bool timing_off;  /* Only build the structures and check the rules. */
+    uint32_t threads; /* Host threads; 0 is all. Never changes a result. */
+    bool vector_off;  /* Use no AVX2 even where the host has it. Never changes a result. */
+} rtu_device_desc;
+
+/* The release, and the version of the model: equal model versions give equal reports. */
+const char *rtu_version(void);
+const char *rtu_model_version(void);
+
+/* NULL, with the reason in error, if the configuration is impossible or the host has no memory. */
+rtu_device *rtu_device_create(const rtu_device_desc *desc, rtu_error *error);
+void rtu_device_destroy(rtu_device *device);
+
+/* GetRaytracingAccelerationStructurePrebuildInfo. Thread-safe; reads no GPU memory. */
+rtu_prebuild_info rtu_device_prebuild_info(const rtu_device *device,
+                                           const rtu_build_inputs *inputs);
+
+/* Executes the next command of the stream. answer may be NULL; command.h says who gives one. */
+rtu_status rtu_device_execute(rtu_device *device, const rtu_command *command, uint64_t *answer);
+
+/* Submits everything, waits for it, delivers the last results and gives the totals so far. */
+rtu_status rtu_device_finish(rtu_device *device, rtu_totals *totals);
+
+/*
+ * Copies out bytes of any buffer, structures included, as the work listed so far leaves them. It is
+ * no command: it checks no rule and changes no timing. False if the range is not in one buffer.
+ */
+bool rtu_device_peek(rtu_device *device, rtu_address address, void *data, uint64_t size_bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

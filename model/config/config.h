@@ -1,0 +1,48 @@
+/* The configuration as the model reads it: a field for each row of params.def. */
+#ifndef RTU_CONFIG_CONFIG_H
+#define RTU_CONFIG_CONFIG_H
+
+#include <stdint.h>
+
+#include "rtusim/config.h"
+
+/* Positions in the choices of params.def. */
+enum {
+    RTU_AUTO,
+    RTU_ALWAYS,
+    RTU_NEVER
+};
+enum {
+    RTU_ALGORITHM_LBVH = 1,
+    RTU_ALGORITHM_PLOC
+};
+enum {
+    RTU_SORT_RADIX,
+    RTU_SORT_MERGE
+};
+enum {
+    RTU_SCOPE_CU,
+    RTU_SCOPE_ARRAY,
+    RTU_SCOPE_GPU
+};
+enum {
+    RTU_WRITE_THROUGH,
+    RTU_WRITE_BACK
+};
+enum {
+    RTU_SAMPLED,
+    RTU_EXACT
+};
+
+/* Holds no memory of its own, so assignment copies it. */
+struct rtu_config {
+#define RTU_INTEGER(group, name, ...) uint64_t group##_##name;
+#define RTU_REAL(group, name, ...) double group##_##name;
+#define RTU_CHOICE(group, name, ...) uint64_t group##_##name;
+#include "config/params.def"
+#undef RTU_INTEGER
+#undef RTU_REAL
+#undef RTU_CHOICE
+};
+
+#endif

@@ -1,0 +1,23 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+# Everything but main(), so that the tests can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+if(sources)
+add_library(rtusim_parts STATIC ${sources})
+else()
+add_library(rtusim_parts STATIC ../model/base/support.c)
+endif()
+target_include_directories(rtusim_parts PUBLIC .)
+target_link_libraries(rtusim_parts PUBLIC librtusim PkgConfig::JANSSON PkgConfig::XXHASH m)
+
+if(RTUSIM_ASSIMP)
+    pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
+    target_compile_definitions(rtusim_parts PUBLIC RTU_HAVE_ASSIMP)
+    target_link_libraries(rtusim_parts PRIVATE PkgConfig::ASSIMP)
+endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+add_executable(rtusim cli/main.c)
+target_link_libraries(rtusim PRIVATE rtusim_parts)
+endif()

@@ -1,0 +1,20 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources} ../model/base/support.c)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/model)
+target_compile_definitions(test_support PUBLIC
+    RTU_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RTU_PROGRAM="${PROJECT_BINARY_DIR}/rtusim")
+target_link_libraries(test_support PUBLIC rtusim_parts librtusim PkgConfig::CRITERION)
+
+# One test program for each folder of unit/, and one for replay/.
+file(GLOB folders CONFIGURE_DEPENDS unit/* replay)
+foreach(folder ${folders})
+    cmake_path(GET folder FILENAME name)
+    file(GLOB test_sources CONFIGURE_DEPENDS ${folder}/*.c)
+    if(test_sources)
+    add_executable(test_${name} ${test_sources})
+    target_link_libraries(test_${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND test_${name})
+    endif()
+endforeach()
