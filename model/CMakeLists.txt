@@ -22,4 +22,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     endif()
 endif()
 
-include(config/presets.cmake OPTIONAL)
+include(config/presets.cmake)

@@ -38,6 +38,7 @@ typedef struct {
     const char *source; /* Where the value comes from; valid until the configuration changes. */
 } rtu_param_value;
 
+/* An index past the end of either list gives NULL. */
 size_t rtu_param_count(void);
 const rtu_param_info *rtu_param_at(size_t index);
 
@@ -48,7 +49,12 @@ const char *rtu_preset_name(size_t index);
 rtu_config *rtu_config_create(void);
 void rtu_config_destroy(rtu_config *config);
 
-/* These three leave the configuration as it was when they fail. */
+/*
+ * The two loads replace every value: an .ini text starts from the preset that it names, or else
+ * from the default GPU. name stands for the text in messages. Keys, choices and presets' names
+ * ignore letter case. All three leave the configuration as it was when they fail; error may be
+ * NULL.
+ */
 bool rtu_config_load_preset(rtu_config *config, const char *name, rtu_error *error);
 bool rtu_config_load_ini(rtu_config *config, const char *name, const char *text, size_t size_bytes,
                          rtu_error *error);
@@ -59,6 +65,8 @@ bool rtu_config_check(const rtu_config *config, rtu_error *error);
 
 /* The preset's name, or the one given to rtu_config_load_ini(). */
 const char *rtu_config_name(const rtu_config *config);
+
+/* index must be below rtu_param_count(). */
 rtu_param_value rtu_config_get(const rtu_config *config, size_t index);
 
 #ifdef __cplusplus

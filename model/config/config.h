@@ -34,6 +34,17 @@ enum {
     RTU_EXACT
 };
 
+enum {
+#define RTU_INTEGER(group, name, ...) RTU_PARAM_INDEX_##group##_##name,
+#define RTU_REAL RTU_INTEGER
+#define RTU_CHOICE RTU_INTEGER
+#include "config/params.def"
+#undef RTU_INTEGER
+#undef RTU_REAL
+#undef RTU_CHOICE
+    RTU_PARAM_COUNT
+};
+
 /* Holds no memory of its own, so assignment copies it. */
 struct rtu_config {
 #define RTU_INTEGER(group, name, ...) uint64_t group##_##name;
@@ -43,6 +54,9 @@ struct rtu_config {
 #undef RTU_INTEGER
 #undef RTU_REAL
 #undef RTU_CHOICE
+
+    char name[256];
+    char sources[RTU_PARAM_COUNT][128];
 };
 
 #endif

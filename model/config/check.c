@@ -1,0 +1,16 @@
+/* Limits that tie one parameter to another. */
+#include <inttypes.h>
+
+#include "config/config.h"
+#include "rtusim/support.h"
+#include "timing/hierarchy.h"
+
+bool rtu_config_check(const rtu_config *config, rtu_error *error)
+{
+    if (config->gpu_shader_arrays > config->gpu_compute_units)
+        return rtu_fail(error,
+                        "gpu.shader_arrays is %" PRIu64 " but gpu.compute_units is only %" PRIu64
+                        "; every array needs a compute unit",
+                        config->gpu_shader_arrays, config->gpu_compute_units);
+    return rtu_hierarchy_check(config, error);
+}

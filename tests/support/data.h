@@ -1,0 +1,21 @@
+/* Real meshes, which are other people's and so not in the repository. */
+#ifndef RTU_TESTS_DATA_H
+#define RTU_TESTS_DATA_H
+
+/*
+ * The file of "spider", "house", "bunny", "engine", "apartment" or "dragon", valid until the next
+ * call with that name. NULL if it is absent, or if this build reads no mesh files.
+ *
+ * scripts/fetch-data installs them. Downloads go to the folder named by RTUSIM_DATA, or to .data/.
+ */
+const char *test_mesh_path(const char *name);
+
+/* Inside a Criterion test: sets path to the mesh's file, or ends the test as skipped. */
+#define TEST_MESH_OR_SKIP(path, name)                                                              \
+    do {                                                                                           \
+        (path) = test_mesh_path(name);                                                             \
+        if (!(path))                                                                               \
+            cr_skip_test("the mesh '%s' is absent; see scripts/fetch-data", name);                 \
+    } while (0)
+
+#endif
