@@ -1,4 +1,3 @@
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
