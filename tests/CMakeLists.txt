@@ -1,7 +1,7 @@
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(test_support STATIC ${support_sources} ../model/base/support.c)
+add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/model)
 target_compile_definitions(test_support PUBLIC
     RTU_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RTU_PROGRAM="${PROJECT_BINARY_DIR}/rtusim")
