@@ -1,0 +1,122 @@
+/* Turns a batch of recordings into a plan: a task for each stage, and each operation's counters. */
+#include "timing/planner.h"
+
+#include <stdlib.h>
+
+#include "rtusim/support.h"
+
+bool rtu_planner_init(rtu_planner *planner, const rtu_config *config, rtu_threads *threads,
+                      bool use_avx2)
+{
+    *planner = (rtu_planner){.hierarchy = rtu_hierarchy_create(config, threads, use_avx2)};
+    rtu_solver_init(&planner->solver, config);
+    return planner->hierarchy != NULL;
+}
+
+void rtu_planner_clear(rtu_planner *planner)
+{
+    if (planner->hierarchy)
+        rtu_hierarchy_destroy(planner->hierarchy);
+    rtu_layout_clear(&planner->layout);
+    free(planner->traffic);
+    free(planner->entries);
+    *planner = (rtu_planner){0};
+}
+
+static bool replay(rtu_planner *planner, uint32_t sample_mask)
+{
+    size_t member_count = planner->layout.member_count;
+    if (!RTU_RESERVE(planner->traffic, planner->traffic_capacity, member_count) ||
+        !RTU_RESERVE(planner->entries, planner->entry_capacity, member_count))
+        return false;
+
+    size_t count =
+        rtu_layout_interleave(&planner->layout, planner->solver.config->command_streams_per_queue,
+                              planner->traffic, planner->entries);
+    return count == 0 ||
+           rtu_hierarchy_replay(planner->hierarchy, planner->entries, count, sample_mask);
+}
+
+static void price_without_kernels(const rtu_solver *solver, const rtu_work *work,
+                                  rtu_planned *planned, rtu_gpu_task *task)
+{
+    uint64_t dram_bytes = 0;
+    if (work->operation.kind == RTU_OP_SHADER) {
+        dram_bytes = work->shader_dram_bytes;
+        *task = rtu_solver_shader(solver, work->shader_time_us, dram_bytes);
+    } else if (work->operation.kind == RTU_OP_BARRIER) {
+        *task = rtu_solver_delay(solver->barrier_cycles, RTU_LIMITER_BARRIER);
+    } else {
+        *task = rtu_solver_delay(0, RTU_LIMITER_NONE);
+    }
+    /* A shader does not say which way its bytes go, so they count as read. */
+    planned->counters[RTU_COUNTER_DRAM_READ_BYTES] = dram_bytes;
+    planned->counters[RTU_COUNTER_DRAM_OCCUPANCY_BYTES] = dram_bytes;
+    planned->operation.solo_cycles = task->solo_cycles;
+    planned->stints[planned->stint_count++] = (rtu_stint){task, RTU_PHASE_COUNT, dram_bytes, 0};
+}
+
+static void price_stage(const rtu_planner *planner, const rtu_stage *stage, rtu_plan *plan,
+                        rtu_gpu_task *task)
+{
+    const rtu_solver *solver = &planner->solver;
+    const rtu_member *members = &planner->layout.members[stage->first_member];
+    const rtu_traffic *traffic = &planner->traffic[stage->first_member];
+    bool is_joined = stage->member_count > 1;
+
+    /* A small kernel may have no request in the sample; it then borrows its stage's hit rates. */
+    rtu_latency shared = rtu_solver_latency(solver, traffic, stage->member_count, NULL);
+    rtu_cost joined = {.launch = RTU_LAUNCH_DATAFLOW};
+    for (size_t m = 0; m < stage->member_count; m++) {
+        const rtu_kernel *kernel = members[m].kernel;
+        rtu_latency latency =
+            is_joined ? rtu_solver_latency(solver, &traffic[m], 1, &shared) : shared;
+        rtu_cost cost = rtu_solver_cost(solver, kernel, &traffic[m], latency);
+        rtu_solver_join(&joined, &cost);
+
+        rtu_planned *planned = &plan->operations[members[m].work];
+        planned->operation.solo_cycles +=
+            rtu_solver_cycles(solver, &cost, planned->stint_count == 0);
+        planned->stints[planned->stint_count++] = (rtu_stint){
+            task, kernel->phase, traffic[m].dram.read_bytes, traffic[m].dram.write_bytes};
+        rtu_counters_add(planned->counters, kernel, &traffic[m]);
+    }
+    if (is_joined)
+        rtu_solver_balance(solver, &joined);
+    *task = rtu_solver_task(solver, &joined, stage->is_first);
+}
+
+rtu_plan *rtu_planner_batch(rtu_planner *planner, const rtu_work *works, size_t count,
+                            uint32_t sample_mask)
+{
+    const rtu_layout *layout = &planner->layout;
+    bool join_builds = planner->solver.config->builder_batch != 0;
+    if (!rtu_layout_arrange(&planner->layout, works, count, join_builds) ||
+        !replay(planner, sample_mask))
+        return NULL;
+    rtu_plan *plan = rtu_plan_create(layout, works, count);
+    if (!plan)
+        return NULL;
+
+    for (size_t index = 0; index < layout->stage_count; index++) {
+        const rtu_stage *stage = &layout->stages[index];
+        const rtu_member *first = &layout->members[stage->first_member];
+        rtu_gpu_task *task = &plan->packet.tasks[index];
+        if (first->kernel)
+            price_stage(planner, stage, plan, task);
+        else
+            price_without_kernels(&planner->solver, &works[first->work],
+                                  &plan->operations[first->work], task);
+    }
+    return plan;
+}
+
+rtu_plan *rtu_planner_pause(double cycles)
+{
+    size_t stream_end = 1;
+    rtu_layout one_task = {.stage_count = 1, .stream_ends = &stream_end, .stream_count = 1};
+    rtu_plan *plan = rtu_plan_create(&one_task, NULL, 0);
+    if (plan)
+        plan->packet.tasks[0] = rtu_solver_delay(cycles, RTU_LIMITER_NONE);
+    return plan;
+}

@@ -1,0 +1,32 @@
+/* The planner: lays a batch out, replays it through the caches, and has the solver price it. */
+#ifndef RTU_TIMING_PLANNER_H
+#define RTU_TIMING_PLANNER_H
+
+#include "timing/plan.h"
+#include "timing/solver.h"
+
+typedef struct {
+    rtu_solver solver;
+    rtu_hierarchy *hierarchy;
+
+    /* Of the batch in hand. */
+    rtu_layout layout;
+    rtu_traffic *traffic; /* For each of the layout's members. */
+    size_t traffic_capacity;
+    rtu_replay_entry *entries;
+    size_t entry_capacity;
+} rtu_planner;
+
+/* config must outlive it. False when the host is out of memory. */
+bool rtu_planner_init(rtu_planner *planner, const rtu_config *config, rtu_threads *threads,
+                      bool use_avx2);
+void rtu_planner_clear(rtu_planner *planner);
+
+/* Both return NULL when the host is out of memory. */
+rtu_plan *rtu_planner_batch(rtu_planner *planner, const rtu_work *works, size_t count,
+                            uint32_t sample_mask);
+
+/* A plan without operations, which holds its queue for a time. */
+rtu_plan *rtu_planner_pause(double cycles);
+
+#endif

@@ -1,0 +1,277 @@
+/* The kernel solver. It uses only + - * and /, which round alike on every host. */
+#include "timing/solver.h"
+
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static double cycles_of_ns(const rtu_config *config, double time_ns)
+{
+    return time_ns * (double)config->gpu_clock_mhz / 1000;
+}
+
+static void set_resource(rtu_solver *solver, uint32_t resource, uint64_t instances,
+                         double units_per_cycle)
+{
+    solver->instances[resource] = instances;
+    solver->unit_cycles[resource] = 1 / ((double)instances * units_per_cycle);
+}
+
+static void init_compute_units(rtu_solver *solver, const rtu_config *config)
+{
+    uint64_t units = config->gpu_compute_units;
+    double simds = (double)config->gpu_simds_per_cu;
+    set_resource(solver, RTU_LIMITER_WAVE_SLOTS, units, simds * (double)config->gpu_waves_per_simd);
+    set_resource(solver, RTU_LIMITER_VALU, units, simds * config->gpu_valu_per_cycle);
+    set_resource(solver, RTU_LIMITER_SCALAR, units, simds * config->gpu_scalar_per_cycle);
+    set_resource(solver, RTU_LIMITER_LDS, units, config->gpu_lds_per_cycle);
+    set_resource(solver, RTU_LIMITER_MEMORY_ISSUE, units, config->gpu_memory_per_cycle);
+    solver->request_cycles = 1 / ((double)units * config->gpu_requests_per_cycle);
+
+    double overlap = config->gpu_independent_instructions;
+    solver->valu_cycles =
+        larger((double)config->gpu_valu_latency_cycles / overlap, 1 / config->gpu_valu_per_cycle);
+    solver->scalar_cycles = larger((double)config->gpu_scalar_latency_cycles / overlap,
+                                   1 / config->gpu_scalar_per_cycle);
+    solver->lds_cycles =
+        larger((double)config->gpu_lds_latency_cycles / overlap, 1 / config->gpu_lds_per_cycle);
+}
+
+static void init_memory(rtu_solver *solver, const rtu_config *config)
+{
+    for (uint32_t index = 0; index < RTU_CACHE_LEVELS; index++) {
+        rtu_level level = rtu_level_of(config, index);
+        if (level.size_bytes == 0)
+            continue;
+        set_resource(solver, RTU_LIMITER_L0 + index, level.instances,
+                     (double)level.bytes_per_cycle);
+        if (!level.write_back && solver->first_write_back == solver->level_count)
+            solver->first_write_back++;
+        solver->levels[solver->level_count] = index;
+        solver->latency_cycles[solver->level_count++] = (double)level.latency_cycles;
+    }
+    solver->latency_cycles[solver->level_count] = cycles_of_ns(config, config->dram_latency_ns);
+
+    double pins = (double)(config->dram_channels * config->dram_channel_bits);
+    double bytes_per_ns = pins * config->dram_gbps_per_pin / 8;
+    set_resource(solver, RTU_LIMITER_DRAM, 1, bytes_per_ns / cycles_of_ns(config, 1));
+    set_resource(solver, RTU_LIMITER_ATOMICS, 1, config->atomics_scattered_per_cycle);
+}
+
+void rtu_solver_init(rtu_solver *solver, const rtu_config *config)
+{
+    *solver = (rtu_solver){
+        .config = config,
+        .launch_cycles = cycles_of_ns(config, config->command_launch_ns),
+        .barrier_cycles = cycles_of_ns(config, config->command_barrier_ns),
+        .grid_sync_cycles = cycles_of_ns(config, config->command_grid_sync_ns),
+        .submit_cycles = cycles_of_ns(config, config->command_submit_ns),
+    };
+    init_compute_units(solver, config);
+    init_memory(solver, config);
+    solver->instances[RTU_LIMITER_COMMAND] = 1;
+    solver->unit_cycles[RTU_LIMITER_COMMAND] = cycles_of_ns(config, config->command_issue_ns);
+}
+
+rtu_latency rtu_solver_latency(const rtu_solver *solver, const rtu_traffic *traffic, size_t count,
+                               const rtu_latency *fallback)
+{
+    double unknown_cycles = solver->latency_cycles[solver->first_write_back];
+    rtu_latency latency = fallback ? *fallback : (rtu_latency){unknown_cycles, unknown_cycles};
+
+    /* From DRAM upwards: the mean wait of a request that gets as far as each level. */
+    double cycles = solver->latency_cycles[solver->level_count];
+    for (uint32_t position = solver->level_count; position-- > 0;) {
+        uint64_t reads = 0;
+        uint64_t hits = 0;
+        for (size_t k = 0; k < count; k++) {
+            reads += traffic[k].levels[solver->levels[position]].reads;
+            hits += traffic[k].levels[solver->levels[position]].read_hits;
+        }
+        double hit_cycles = solver->latency_cycles[position];
+        if (reads == 0) {
+            cycles = hit_cycles;
+            continue;
+        }
+        cycles += (hit_cycles - cycles) * (double)hits / (double)reads;
+        if (position == solver->first_write_back)
+            latency.coherent_cycles = cycles;
+        if (position == 0)
+            latency.load_cycles = cycles;
+    }
+    return latency;
+}
+
+/* How long waves live when nothing but latency holds them up. */
+static double life_cycles(const rtu_solver *solver, const rtu_effort *effort, rtu_latency latency)
+{
+    return (double)effort->valu * solver->valu_cycles +
+           (double)effort->scalar * solver->scalar_cycles +
+           (double)effort->lds * solver->lds_cycles + (double)effort->memory +
+           (double)effort->load_waits * latency.load_cycles +
+           (double)effort->coherent_waits * latency.coherent_cycles;
+}
+
+static void price_resources(const rtu_solver *solver, const rtu_kernel *kernel,
+                            const rtu_traffic *traffic, double wave_cycles, double *busy_cycles)
+{
+    const rtu_demand *demand = &kernel->demand;
+    double units[RTU_RESOURCE_COUNT] = {
+        [RTU_LIMITER_WAVE_SLOTS] = wave_cycles,
+        [RTU_LIMITER_VALU] = (double)demand->effort.valu,
+        [RTU_LIMITER_SCALAR] = (double)demand->effort.scalar,
+        [RTU_LIMITER_LDS] = (double)demand->effort.lds,
+        [RTU_LIMITER_MEMORY_ISSUE] = (double)demand->effort.memory,
+        [RTU_LIMITER_DRAM] = (double)traffic->dram.occupancy_bytes,
+        [RTU_LIMITER_ATOMICS] = (double)(demand->atomics + demand->hot_atomics),
+        [RTU_LIMITER_COMMAND] = rtu_kernel_dispatches(kernel),
+    };
+    for (uint32_t index = 0; index < RTU_CACHE_LEVELS; index++)
+        units[RTU_LIMITER_L0 + index] = (double)traffic->levels[index].bytes;
+    for (uint32_t resource = 0; resource < RTU_RESOURCE_COUNT; resource++)
+        busy_cycles[resource] = units[resource] * solver->unit_cycles[resource];
+
+    /* A gather holds the address path for as long as its lines take to look up. */
+    double lookups = (double)traffic->levels[solver->levels[0]].reads;
+    busy_cycles[RTU_LIMITER_MEMORY_ISSUE] =
+        larger(busy_cycles[RTU_LIMITER_MEMORY_ISSUE], lookups * solver->request_cycles);
+}
+
+static void offer_bulk(rtu_cost *cost, double cycles, rtu_limiter limiter)
+{
+    if (cycles > cost->bulk_cycles) {
+        cost->bulk_cycles = cycles;
+        cost->bulk_limiter = limiter;
+    }
+}
+
+void rtu_solver_balance(const rtu_solver *solver, rtu_cost *cost)
+{
+    offer_bulk(cost, cost->resident_cycles - cost->critical_resident_cycles, RTU_LIMITER_LATENCY);
+
+    double per_group = 1 / (double)cost->groups;
+    for (uint32_t resource = RTU_LIMITER_VALU; resource < RTU_LIMITER_COMMAND; resource++) {
+        double cycles = cost->busy_cycles[resource];
+        if (cost->groups < solver->instances[resource])
+            cycles *= (double)solver->instances[resource] * per_group;
+        offer_bulk(cost, cycles, (rtu_limiter)resource);
+    }
+
+    /* The first dispatch is part of the launch; the others are issued while it runs. */
+    offer_bulk(cost,
+               cost->busy_cycles[RTU_LIMITER_COMMAND] - solver->unit_cycles[RTU_LIMITER_COMMAND],
+               RTU_LIMITER_COMMAND);
+}
+
+rtu_cost rtu_solver_cost(const rtu_solver *solver, const rtu_kernel *kernel,
+                         const rtu_traffic *traffic, rtu_latency latency)
+{
+    const rtu_config *config = solver->config;
+    uint64_t waves_per_simd = rtu_min(kernel->waves_per_simd, config->gpu_waves_per_simd);
+    uint64_t slots = config->gpu_compute_units * config->gpu_simds_per_cu * waves_per_simd;
+    double per_slot = 1 / (double)slots;
+    double wave_cycles = life_cycles(solver, &kernel->demand.effort, latency);
+    double critical_cycles = life_cycles(solver, &kernel->critical_path, latency);
+
+    rtu_cost cost = {
+        .launch = kernel->launch,
+        .groups = rtu_max(rtu_div_up(kernel->waves, kernel->group_waves), 1),
+        .resident_cycles = wave_cycles * per_slot,
+        .critical_cycles = critical_cycles,
+        .critical_resident_cycles = critical_cycles * per_slot,
+        .bulk_cycles = (double)kernel->demand.hot_atomics * config->atomics_same_address_cycles,
+        .bulk_limiter = RTU_LIMITER_ATOMICS,
+    };
+    price_resources(solver, kernel, traffic, wave_cycles, cost.busy_cycles);
+    rtu_solver_balance(solver, &cost);
+    return cost;
+}
+
+void rtu_solver_join(rtu_cost *joined, const rtu_cost *cost)
+{
+    /* The strictest kind of launch holds for all. */
+    if (cost->launch < joined->launch)
+        joined->launch = cost->launch;
+    joined->groups += cost->groups;
+    for (uint32_t resource = 0; resource < RTU_RESOURCE_COUNT; resource++)
+        joined->busy_cycles[resource] += cost->busy_cycles[resource];
+    joined->resident_cycles += cost->resident_cycles;
+    if (cost->critical_cycles > joined->critical_cycles) {
+        joined->critical_cycles = cost->critical_cycles;
+        joined->critical_resident_cycles = cost->critical_resident_cycles;
+    }
+    /* No kernel ends sooner in company than alone. */
+    offer_bulk(joined, cost->bulk_cycles, cost->bulk_limiter);
+}
+
+static rtu_breakdown break_down(const rtu_solver *solver, const rtu_cost *cost, bool is_first)
+{
+    rtu_breakdown parts = {
+        .critical_cycles = cost->critical_cycles,
+        .bulk_cycles = cost->bulk_cycles,
+        .bulk_limiter = cost->bulk_limiter,
+    };
+    if (cost->launch == RTU_LAUNCH_DISPATCH) {
+        parts.barrier_cycles = is_first ? 0 : solver->barrier_cycles;
+        parts.launch_cycles = solver->unit_cycles[RTU_LIMITER_COMMAND] + solver->launch_cycles;
+    } else if (cost->launch == RTU_LAUNCH_GRID_SYNC && !is_first) {
+        parts.barrier_cycles = solver->grid_sync_cycles;
+    }
+    return parts;
+}
+
+static uint64_t total_cycles(rtu_breakdown parts)
+{
+    return rtu_round_up(parts.barrier_cycles + parts.launch_cycles + parts.critical_cycles +
+                        parts.bulk_cycles);
+}
+
+static rtu_gpu_task make_task(rtu_breakdown parts, const double *busy_cycles)
+{
+    rtu_gpu_task task = {.parts = parts, .solo_cycles = total_cycles(parts)};
+    if (task.solo_cycles == 0)
+        return task;
+
+    double share_per_cycle = RTU_WHOLE_SHARE / (double)task.solo_cycles;
+    for (uint32_t resource = 0; resource < RTU_RESOURCE_COUNT; resource++) {
+        uint64_t share = rtu_round_up(busy_cycles[resource] * share_per_cycle);
+        task.shares[resource] = (uint32_t)rtu_min(share, RTU_WHOLE_SHARE);
+    }
+    return task;
+}
+
+uint64_t rtu_solver_cycles(const rtu_solver *solver, const rtu_cost *cost, bool is_first)
+{
+    return total_cycles(break_down(solver, cost, is_first));
+}
+
+rtu_gpu_task rtu_solver_task(const rtu_solver *solver, const rtu_cost *cost, bool is_first)
+{
+    return make_task(break_down(solver, cost, is_first), cost->busy_cycles);
+}
+
+rtu_gpu_task rtu_solver_shader(const rtu_solver *solver, double time_us, uint64_t dram_bytes)
+{
+    const rtu_config *config = solver->config;
+    double own_cycles = larger(time_us * (double)config->gpu_clock_mhz, 0);
+    double occupancy_bytes = (double)dram_bytes / (1 - config->dram_cpu_percent / 100);
+    double busy_cycles[RTU_RESOURCE_COUNT] = {
+        [RTU_LIMITER_WAVE_SLOTS] = own_cycles * config->shader_cu_share,
+        [RTU_LIMITER_VALU] = own_cycles * config->shader_cu_share,
+        [RTU_LIMITER_DRAM] = occupancy_bytes * solver->unit_cycles[RTU_LIMITER_DRAM],
+    };
+
+    rtu_breakdown parts = {.bulk_cycles = own_cycles, .bulk_limiter = RTU_LIMITER_SHADER};
+    double dram_cycles =
+        solver->latency_cycles[solver->level_count] + busy_cycles[RTU_LIMITER_DRAM];
+    if (dram_bytes > 0 && dram_cycles > own_cycles)
+        parts = (rtu_breakdown){.bulk_cycles = dram_cycles, .bulk_limiter = RTU_LIMITER_DRAM};
+    return make_task(parts, busy_cycles);
+}
+
+rtu_gpu_task rtu_solver_delay(double cycles, rtu_limiter limiter)
+{
+    rtu_breakdown parts = {.bulk_cycles = cycles, .bulk_limiter = limiter};
+    return (rtu_gpu_task){.parts = parts, .solo_cycles = total_cycles(parts)};
+}

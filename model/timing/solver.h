@@ -1,0 +1,91 @@
+/*
+ * The kernel solver: turns what kernels ask of the GPU into cycles, and names the limiter.
+ *
+ * A launch takes its fixed cost, then its critical path, then the longest of the times that its
+ * resources need. That is Graham's bound for a greedy schedule. The largest of the three alone is a
+ * lower bound, which hardware does not reach.
+ *
+ * Not modelled: latency that grows with load, and a wave waiting for the slowest of its requests.
+ */
+#ifndef RTU_TIMING_SOLVER_H
+#define RTU_TIMING_SOLVER_H
+
+#include "timing/hierarchy.h"
+#include "timing/task.h"
+
+/* A configuration's rates and delays, in cycles of the shader clock. */
+typedef struct {
+    const rtu_config *config;
+    /* What one instruction, byte, atomic or dispatch costs when the whole GPU shares the work. */
+    double unit_cycles[RTU_RESOURCE_COUNT];
+    double request_cycles;
+    /* The copies of each resource. A group of waves reaches only one. */
+    uint64_t instances[RTU_RESOURCE_COUNT];
+
+    /* The levels that the GPU has, nearest first, and then DRAM. */
+    uint32_t level_count;
+    uint32_t first_write_back;
+    uint32_t levels[RTU_CACHE_LEVELS];
+    double latency_cycles[RTU_CACHE_LEVELS + 1];
+
+    /* What an instruction adds to its wave's life. */
+    double valu_cycles;
+    double scalar_cycles;
+    double lds_cycles;
+
+    double launch_cycles;
+    double barrier_cycles;
+    double grid_sync_cycles;
+    double submit_cycles;
+} rtu_solver;
+
+/* The mean time that a wave waits for memory. */
+typedef struct {
+    double load_cycles;
+    double coherent_cycles;
+} rtu_latency;
+
+/* The demand of one kernel, or of several that run side by side. */
+typedef struct {
+    rtu_launch launch;
+    uint64_t groups;
+    double busy_cycles[RTU_RESOURCE_COUNT]; /* If spread evenly over the whole GPU. */
+    double resident_cycles;                 /* The waves' lives over the slots that they may use. */
+    double critical_cycles;
+    double critical_resident_cycles; /* The critical path's part of resident_cycles. */
+    double bulk_cycles;              /* The longest time that a resource needs. */
+    rtu_limiter bulk_limiter;
+} rtu_cost;
+
+static inline uint32_t rtu_kernel_dispatches(const rtu_kernel *kernel)
+{
+    return kernel->launch == RTU_LAUNCH_DISPATCH ? rtu_max32(kernel->dispatches, 1) : 0;
+}
+
+/* config must outlive it. */
+void rtu_solver_init(rtu_solver *solver, const rtu_config *config);
+
+/*
+ * The latency over some kernels' traffic. Where that holds no request to judge by, the answer is
+ * fallback's, or with no fallback a hit in the first write-back level.
+ */
+rtu_latency rtu_solver_latency(const rtu_solver *solver, const rtu_traffic *traffic, size_t count,
+                               const rtu_latency *fallback);
+
+rtu_cost rtu_solver_cost(const rtu_solver *solver, const rtu_kernel *kernel,
+                         const rtu_traffic *traffic, rtu_latency latency);
+
+/* Adds a kernel that runs beside those in joined. Call rtu_solver_balance() after the last. */
+void rtu_solver_join(rtu_cost *joined, const rtu_cost *cost);
+void rtu_solver_balance(const rtu_solver *solver, rtu_cost *cost);
+
+/* is_first: no kernel precedes it in its stream, so there is none to wait for. */
+uint64_t rtu_solver_cycles(const rtu_solver *solver, const rtu_cost *cost, bool is_first);
+rtu_gpu_task rtu_solver_task(const rtu_solver *solver, const rtu_cost *cost, bool is_first);
+
+rtu_gpu_task rtu_solver_shader(const rtu_solver *solver, double time_us, uint64_t dram_bytes);
+
+/* A wait that uses no resource. */
+rtu_gpu_task rtu_solver_delay(double cycles, rtu_limiter limiter);
+
+#endif
