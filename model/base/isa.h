@@ -2,7 +2,8 @@
  * Vector code chosen at run time.
  *
  * Each *.vec.c file is compiled twice, plain and for AVX2, from the same source. It names what it
- * exports with RTU_VEC(name); callers outside such files choose with RTU_VEC_PICK.
+ * exports with RTU_VEC(name); callers outside such files choose with RTU_VEC_PICK. A function that
+ * only other vector code calls is also #defined to RTU_VEC of its own name, and is called plainly.
  */
 #ifndef RTU_BASE_ISA_H
 #define RTU_BASE_ISA_H

@@ -5,8 +5,8 @@
 #include "config/config.h"
 #include "rtusim/dxr.h"
 
-/* Node pointers have 32 bits, which reach this many primitives in either kind of structure. */
-#define RTU_MAX_BUILDABLE_PRIMITIVES ((uint64_t)1 << 27)
+/* The header's offsets reach 16 GiB, which holds this many primitives of either kind. */
+#define RTU_MAX_BUILDABLE_PRIMITIVES ((uint64_t)1 << 26)
 
 /* Desc number index of a BLAS's inputs in either layout, or NULL if a pointer to it is null. */
 const rtu_geometry_desc *rtu_inputs_geometry(const rtu_build_inputs *inputs, uint32_t index);

@@ -47,9 +47,12 @@ typedef enum {
  */
 #define RTU_GROUP_HASH 0x9e3779b1U
 
+/* A macro, so that it also takes a vector of lines. */
+#define RTU_LINE_GROUP(line) ((((line) >> 1) ^ (((line) >> 3) * RTU_GROUP_HASH >> 30)) & 3U)
+
 RTU_INLINE uint32_t rtu_line_group(uint32_t line)
 {
-    return ((line >> 1) ^ ((line >> 3) * RTU_GROUP_HASH >> 30)) & 3U;
+    return RTU_LINE_GROUP(line);
 }
 
 /* One wave's access to one line, after its lanes were coalesced. */

@@ -1,0 +1,163 @@
+#include "bvh/runner.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/pages.h"
+#include "rtusim/support.h"
+
+enum {
+    DEFAULT_GROUP_THREADS = 64,
+    ARRAY_SLACK_BYTES = 256
+};
+
+typedef struct {
+    rtu_worker *workers;
+    rtu_kernel *kernel; /* NULL when nothing is recorded. */
+    uint64_t threads;
+    uint32_t chunk_threads;
+    rtu_chunk_task *task;
+    void *context;
+} chunk_loop;
+
+static void run_chunk(void *context, size_t index, uint32_t worker)
+{
+    const chunk_loop *loop = context;
+    uint64_t first = index * loop->chunk_threads;
+    rtu_chunk chunk = {
+        .index = index,
+        .first = first,
+        .count = (uint32_t)rtu_min(loop->chunk_threads, loop->threads - first),
+        .worker = &loop->workers[worker],
+    };
+
+    if (loop->kernel) {
+        chunk.meter = &chunk.worker->meter;
+        rtu_meter_open_chunk(chunk.meter, chunk.first, chunk.count);
+    }
+    loop->task(loop->context, &chunk);
+    if (loop->kernel)
+        loop->kernel->chunks[index] = rtu_meter_close_chunk(chunk.meter);
+}
+
+static rtu_kernel *add_kernel(rtu_runner *runner, rtu_kernel_shape shape, size_t chunk_count)
+{
+    rtu_recording *recording = &runner->job->recording;
+    if (!RTU_RESERVE(recording->kernels, recording->kernel_capacity, recording->kernel_count + 1))
+        return NULL;
+    rtu_chunk_log **chunks = malloc(chunk_count * sizeof(rtu_chunk_log *));
+    if (!chunks)
+        return NULL;
+
+    rtu_kernel *kernel = &recording->kernels[recording->kernel_count];
+    bool continues_phase = recording->kernel_count > 0 && kernel[-1].phase == shape.phase;
+    uint32_t group_threads = shape.group_threads ? shape.group_threads : DEFAULT_GROUP_THREADS;
+    *kernel = (rtu_kernel){
+        .phase = shape.phase,
+        .round = continues_phase ? kernel[-1].round + 1 : 0,
+        .launch = shape.launch,
+        .dispatches = rtu_max32(shape.dispatches, 1),
+        .group_waves = group_threads / RTU_WAVE_LANES,
+        .waves_per_simd = shape.waves_per_simd ? shape.waves_per_simd
+                                               : (uint32_t)runner->config->gpu_waves_per_simd,
+        .waves = rtu_div_up(shape.threads, RTU_WAVE_LANES),
+        .chunk_count = chunk_count,
+        .chunks = chunks,
+    };
+    recording->kernel_count++;
+    return kernel;
+}
+
+static void run_loop(rtu_runner *runner, chunk_loop *loop)
+{
+    if (!runner->out_of_memory)
+        rtu_threads_run(runner->threads, rtu_div_up(loop->threads, loop->chunk_threads), run_chunk,
+                        loop);
+}
+
+void rtu_run_kernel(rtu_runner *runner, rtu_kernel_shape shape, rtu_chunk_task *task, void *context)
+{
+    if (shape.threads == 0 || runner->out_of_memory)
+        return;
+
+    uint32_t chunk_threads = shape.chunk_threads ? shape.chunk_threads : RTU_CHUNK_THREADS;
+    chunk_loop loop = {runner->workers, NULL, shape.threads, chunk_threads, task, context};
+    if (runner->timing_on) {
+        loop.kernel = add_kernel(runner, shape, rtu_div_up(shape.threads, chunk_threads));
+        runner->out_of_memory = !loop.kernel;
+    }
+    run_loop(runner, &loop);
+
+    for (uint32_t i = 0; loop.kernel && i < rtu_threads_count(runner->threads); i++) {
+        rtu_meter_collect(&runner->workers[i].meter, loop.kernel);
+        runner->out_of_memory |= runner->workers[i].meter.out_of_memory;
+    }
+}
+
+void rtu_run_untimed(rtu_runner *runner, uint64_t count, uint32_t chunk_items, rtu_chunk_task *task,
+                     void *context)
+{
+    chunk_loop loop = {runner->workers, NULL, count, chunk_items, task, context};
+    run_loop(runner, &loop);
+}
+
+typedef struct {
+    const rtu_effort *path;
+    rtu_access access;
+    uint64_t physical;
+    uint64_t size_bytes;
+} small_kernel;
+
+static void meter_small_kernel(void *context, const rtu_chunk *chunk)
+{
+    const small_kernel *kernel = context;
+    rtu_meter_run(chunk->meter, kernel->path);
+    rtu_meter_sweep(chunk->meter, kernel->access, kernel->physical, kernel->size_bytes);
+}
+
+void rtu_record_small_kernel(rtu_runner *runner, rtu_phase phase, const rtu_effort *path,
+                             rtu_access access, uint64_t physical, uint64_t size_bytes)
+{
+    small_kernel kernel = {path, access, physical, size_bytes};
+    if (runner->timing_on)
+        rtu_run_kernel(runner, (rtu_kernel_shape){.phase = phase, .threads = RTU_WAVE_LANES},
+                       meter_small_kernel, &kernel);
+}
+
+void *rtu_working_array(rtu_runner *runner, uint64_t count, size_t item_bytes)
+{
+    rtu_worker *leader = runner->workers;
+    uint32_t slot = runner->arrays_in_use++;
+    assert(slot < RTU_WORKING_ARRAYS);
+
+    uint64_t size_bytes = count * item_bytes + ARRAY_SLACK_BYTES;
+    if (leader->array_bytes[slot] < size_bytes) {
+        /* Untouched pages are free, and the spare ones save a run of growing jobs from refaulting.
+         */
+        size_bytes += size_bytes / 4;
+        rtu_pages_free(leader->arrays[slot], leader->array_bytes[slot]);
+        leader->arrays[slot] = rtu_pages_allocate(size_bytes);
+        leader->array_bytes[slot] = leader->arrays[slot] ? size_bytes : 0;
+    }
+    runner->out_of_memory |= !leader->arrays[slot];
+    return leader->arrays[slot];
+}
+
+void rtu_note_finding(rtu_finding *sum, rtu_finding found)
+{
+    if (found.count == 0)
+        return;
+
+    uint64_t count = sum->count + found.count;
+    if (sum->count == 0 || found.geometry < sum->geometry ||
+        (found.geometry == sum->geometry && found.primitive < sum->primitive))
+        *sum = found;
+    sum->count = count;
+}
+
+void rtu_worker_free(rtu_worker *worker)
+{
+    rtu_meter_free(&worker->meter);
+    for (uint32_t slot = 0; slot < RTU_WORKING_ARRAYS; slot++)
+        rtu_pages_free(worker->arrays[slot], worker->array_bytes[slot]);
+}
