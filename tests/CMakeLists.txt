@@ -2,12 +2,14 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/model)
+target_include_directories(test_support
+    PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/model)
 target_compile_definitions(test_support PUBLIC
     RTU_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RTU_PROGRAM="${PROJECT_BINARY_DIR}/rtusim")
-target_link_libraries(test_support PUBLIC rtusim_parts librtusim PkgConfig::CRITERION)
+target_link_libraries(test_support
+    PUBLIC rtusim_parts librtusim PkgConfig::CRITERION Threads::Threads)
 
-# One test program for each folder of unit/, and one for replay/.
+# One test program for each folder of unit/, and one for replay/. scripts/test reads skips from TAP.
 file(GLOB folders CONFIGURE_DEPENDS unit/* replay)
 foreach(folder ${folders})
     cmake_path(GET folder FILENAME name)
@@ -15,6 +17,13 @@ foreach(folder ${folders})
     if(test_sources)
     add_executable(test_${name} ${test_sources})
     target_link_libraries(test_${name} PRIVATE test_support)
-    add_test(NAME ${name} COMMAND test_${name})
+    add_test(NAME ${name} COMMAND test_${name} --tap=${name}.tap)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
     endif()
 endforeach()
+
+pkg_check_modules(DIRECTX QUIET DirectX-Headers>=1.606)
+if(DIRECTX_FOUND)
+    target_include_directories(test_api SYSTEM PRIVATE ${DIRECTX_INCLUDE_DIRS})
+    target_compile_definitions(test_api PRIVATE RTU_HAVE_D3D12)
+endif()

@@ -6,10 +6,12 @@
 #ifndef RTUSIM_RTUSIM_H
 #define RTUSIM_RTUSIM_H
 
+#include "rtusim/barrier.h"
 #include "rtusim/command.h"
 #include "rtusim/config.h"
 #include "rtusim/device.h"
 #include "rtusim/dxr.h"
+#include "rtusim/list.h"
 #include "rtusim/result.h"
 #include "rtusim/rule.h"
 
