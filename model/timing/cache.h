@@ -1,0 +1,82 @@
+/*
+ * One cache level, with all its instances: set-associative, sectored, and LRU.
+ *
+ * A write-through level serves plain loads and lets everything else pass. A write-back level serves
+ * every request; a store takes a line without fetching it, and only dirty pieces are written back.
+ *
+ * Not modelled: data, and fills in flight. A line hits from the moment that it was asked for.
+ */
+#ifndef RTU_TIMING_CACHE_H
+#define RTU_TIMING_CACHE_H
+
+#include "timing/mapping.h"
+#include "timing/packet.h"
+
+enum {
+    /* A way is one word: the tag, above dirty pieces (if it writes back), above valid pieces. */
+    RTU_DIRTY_SHIFT = 4,
+    RTU_THROUGH_STATE_BITS = 4,
+    RTU_BACK_STATE_BITS = 8,
+
+    RTU_LOGGED_SETS = 256
+};
+
+typedef struct {
+    uint32_t ways;
+    uint32_t set_words; /* The ways, rounded up to a power of two and to at least 4. */
+    uint32_t line_pieces;
+    uint32_t sector_pieces;
+    uint32_t group_bits;
+    rtu_divisor instances;
+    rtu_divisor places; /* The blocks that one way of one instance holds of one group. */
+    bool write_back;
+} rtu_cache_shape;
+
+typedef struct {
+    rtu_cache_shape shape;
+    uint32_t level;
+    uint32_t *words; /* By group, instance, place, line of the block, and recency. */
+    size_t word_count;
+
+    /* The sets used since it was last emptied, while they are few enough to empty one by one. */
+    size_t used_set_count;
+    uint32_t used_sets[RTU_LOGGED_SETS];
+} rtu_cache;
+
+/* False when the host is out of memory. */
+bool rtu_cache_init(rtu_cache *cache, const rtu_config *config, uint32_t level);
+void rtu_cache_free(rtu_cache *cache);
+
+/* Forgets everything, dirty data included. */
+void rtu_cache_empty(rtu_cache *cache);
+
+/*
+ * Gives each group that a sample left out the contents of the sampled group that stood for it: the
+ * same tags, which there name the neighbouring blocks, and the same dirty pieces.
+ */
+void rtu_cache_extend_sample(rtu_cache *cache, uint32_t sample_mask);
+
+/* Replaces a packet's requests with those that go further down. False if out of host memory. */
+RTU_VEC_DECLARE(bool, rtu_cache_serve, rtu_cache *cache, rtu_packet *packet);
+
+typedef struct {
+    uint32_t first_word; /* Of the set. */
+    rtu_dealt dealt;     /* Its round is the tag. */
+} rtu_cache_location;
+
+/* Where a request belongs. Its pieces must lie in one of the level's lines. */
+RTU_INLINE rtu_cache_location rtu_cache_locate(const rtu_cache_shape *shape, uint32_t line,
+                                               uint32_t detail)
+{
+    uint32_t group = rtu_line_group(line) & ((1U << shape->group_bits) - 1);
+    uint32_t instance = rtu_remainder((detail & RTU_CU_FIELD) >> RTU_CU_SHIFT, shape->instances);
+    rtu_dealt dealt = rtu_deal(rtu_rank_in_group(line, shape->group_bits), shape->places);
+
+    uint32_t block =
+        (group * shape->instances.value + instance) * shape->places.value + dealt.place;
+    uint32_t piece = (line & 1) << 2 | (detail & 0xc ? 2U : 0U) | (detail & 0xa ? 1U : 0U);
+    uint32_t set = (block << 3 | piece) >> __builtin_ctz(shape->line_pieces);
+    return (rtu_cache_location){set << __builtin_ctz(shape->set_words), dealt};
+}
+
+#endif

@@ -1,0 +1,159 @@
+/*
+ * The pipeline that joins the feed, the cache levels and DRAM.
+ *
+ * Each stage sees every request in the same order however the stream is cut into packets, so a
+ * large batch can run its stages at the same time, on successive packets, with the same result.
+ */
+#include "timing/hierarchy.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "timing/cache.h"
+#include "timing/dram.h"
+#include "timing/feed.h"
+
+enum {
+    MOST_STAGES = RTU_CACHE_LEVELS + 2,
+    /* Short packets stay in the host's L1; long ones pay for a meeting of the threads. */
+    INLINE_PACKET_REQUESTS = 1024,
+    THREADED_PACKET_REQUESTS = 8192,
+    PACKETS_BEFORE_THREADS = 8
+};
+
+struct rtu_hierarchy {
+    const rtu_config *config;
+    rtu_threads *threads;
+    bool use_avx2;
+    uint32_t sample_mask; /* Of the last batch. */
+
+    rtu_feed feed;
+    rtu_cache caches[RTU_CACHE_LEVELS];
+    uint32_t cache_count;
+    rtu_dram dram;
+    rtu_packet packets[MOST_STAGES];
+};
+
+rtu_hierarchy *rtu_hierarchy_create(const rtu_config *config, rtu_threads *threads, bool use_avx2)
+{
+    rtu_hierarchy *hierarchy = calloc(1, sizeof *hierarchy);
+    if (!hierarchy)
+        return NULL;
+
+    hierarchy->config = config;
+    hierarchy->threads = threads;
+    hierarchy->use_avx2 = use_avx2;
+    bool created = rtu_dram_init(&hierarchy->dram, config);
+    for (uint32_t level = 0; created && level < RTU_CACHE_LEVELS; level++) {
+        if (rtu_level_of(config, level).size_bytes > 0)
+            created = rtu_cache_init(&hierarchy->caches[hierarchy->cache_count++], config, level);
+    }
+    if (created)
+        return hierarchy;
+    rtu_hierarchy_destroy(hierarchy);
+    return NULL;
+}
+
+void rtu_hierarchy_destroy(rtu_hierarchy *hierarchy)
+{
+    if (!hierarchy)
+        return;
+
+    rtu_feed_free(&hierarchy->feed);
+    for (uint32_t i = 0; i < hierarchy->cache_count; i++)
+        rtu_cache_free(&hierarchy->caches[i]);
+    rtu_dram_free(&hierarchy->dram);
+    for (uint32_t i = 0; i < MOST_STAGES; i++)
+        rtu_packet_free(&hierarchy->packets[i]);
+    free(hierarchy);
+}
+
+static uint32_t stage_count(const rtu_hierarchy *hierarchy)
+{
+    return hierarchy->cache_count + 2;
+}
+
+static bool run_stage(rtu_hierarchy *hierarchy, uint32_t stage, rtu_packet *packet,
+                      size_t packet_requests)
+{
+    bool use_avx2 = hierarchy->use_avx2;
+
+    if (stage == 0)
+        return RTU_VEC_PICK(use_avx2, rtu_feed_fill)(&hierarchy->feed, packet, packet_requests);
+    if (stage <= hierarchy->cache_count)
+        return RTU_VEC_PICK(use_avx2, rtu_cache_serve)(&hierarchy->caches[stage - 1], packet);
+    RTU_VEC_PICK(use_avx2, rtu_dram_serve)(&hierarchy->dram, packet);
+    return true;
+}
+
+/* One beat of the pipeline: the packet at each stage, if it has one. */
+typedef struct {
+    rtu_hierarchy *hierarchy;
+    rtu_packet *packets[MOST_STAGES];
+    atomic_bool out_of_memory;
+} beat;
+
+static void run_stage_of_beat(void *context, size_t index, uint32_t worker)
+{
+    beat *now = context;
+    uint32_t stage = (uint32_t)index;
+
+    (void)worker;
+    if (now->packets[stage] &&
+        !run_stage(now->hierarchy, stage, now->packets[stage], THREADED_PACKET_REQUESTS))
+        now->out_of_memory = true;
+}
+
+/* Runs the rest of the batch. */
+static bool run_pipelined(rtu_hierarchy *hierarchy)
+{
+    uint32_t stages = stage_count(hierarchy);
+    beat now = {.hierarchy = hierarchy};
+
+    for (size_t index = 0; !now.out_of_memory; index++) {
+        size_t waiting_requests = 0;
+        bool has_packets = !rtu_feed_has_ended(&hierarchy->feed);
+        rtu_packet *fresh = has_packets ? &hierarchy->packets[index % stages] : NULL;
+
+        for (uint32_t stage = stages - 1; stage > 0; stage--) {
+            rtu_packet *packet = now.packets[stage - 1];
+            now.packets[stage] = packet;
+            has_packets |= packet != NULL;
+            waiting_requests += packet ? packet->requests.count : 0;
+        }
+        now.packets[0] = fresh;
+        if (!has_packets)
+            return true;
+        rtu_threads_run(waiting_requests > INLINE_PACKET_REQUESTS ? hierarchy->threads : NULL,
+                        stages, run_stage_of_beat, &now);
+    }
+    return false;
+}
+
+bool rtu_hierarchy_replay(rtu_hierarchy *hierarchy, const rtu_replay_entry *entries, size_t count,
+                          uint32_t sample_mask)
+{
+    assert(sample_mask >> hierarchy->dram.shape.group_bits == 0 && sample_mask != 2);
+    if (count == 0)
+        return true;
+
+    for (uint32_t i = 0; sample_mask < hierarchy->sample_mask && i < hierarchy->cache_count; i++)
+        rtu_cache_extend_sample(&hierarchy->caches[i], hierarchy->sample_mask);
+    hierarchy->sample_mask = sample_mask;
+    rtu_feed_start(&hierarchy->feed, hierarchy->config, entries, count, sample_mask);
+
+    /* Threads take over once a launch has proved to be long. */
+    bool has_threads = rtu_threads_count(hierarchy->threads) > 1;
+    rtu_packet *packet = &hierarchy->packets[0];
+    uint32_t launch_packets = 0;
+    while (!rtu_feed_has_ended(&hierarchy->feed)) {
+        if (has_threads && launch_packets == PACKETS_BEFORE_THREADS)
+            return run_pipelined(hierarchy);
+        for (uint32_t stage = 0; stage < stage_count(hierarchy); stage++) {
+            if (!run_stage(hierarchy, stage, packet, INLINE_PACKET_REQUESTS))
+                return false;
+        }
+        launch_packets = packet->ends_launch ? 0 : launch_packets + 1;
+    }
+    return true;
+}
