@@ -65,7 +65,7 @@ static const char *next_line(loader *load, size_t *length)
 static bool check_line(const char *line, size_t length, int capacity, rtu_error *cause)
 {
     if (length + 2 > (size_t)capacity)
-        return rtu_fail(cause, "the line is longer than %d characters, not counting its comment",
+        return rtu_fail(cause, "the line is longer than %d bytes, not counting its comment",
                         capacity - 2);
     if (length > 0 && line[0] == '[' && length_before(line, length, "]") != length - 1)
         return rtu_fail(cause, "a section heading is '[name]' on a line of its own");

@@ -72,7 +72,7 @@ Test(config_ini, a_comment_may_be_of_any_length_but_a_setting_may_not)
 
     snprintf(text, sizeof text, "\ngpu.clock_mhz%181s= 902\n", "");
     cr_assert_not(load(config, text, &error));
-    cr_expect_str_eq(error.text, "gpus/my.ini:2: the line is longer than 198 characters, not "
+    cr_expect_str_eq(error.text, "gpus/my.ini:2: the line is longer than 198 bytes, not "
                                  "counting its comment");
     rtu_config_destroy(config);
 }
