@@ -1,0 +1,90 @@
+#include "measure.h"
+
+#include <malloc.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static double now_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void bench_race(bench_contestant *contestants, size_t count, uint32_t runs)
+{
+    for (size_t i = 0; i < count; i++) {
+        contestants[i].run(contestants[i].context);
+        contestants[i].best_seconds = INFINITY;
+    }
+    for (uint32_t run = 0; run < runs; run++) {
+        for (size_t i = 0; i < count; i++) {
+            double start = now_seconds();
+            contestants[i].run(contestants[i].context);
+            contestants[i].best_seconds = fmin(contestants[i].best_seconds, now_seconds() - start);
+        }
+    }
+}
+
+static double high_water_bytes(void)
+{
+    static const char FIELD[] = "VmHWM:";
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status)
+        return -1;
+
+    double bytes = -1;
+    char line[256];
+    while (fgets(line, sizeof line, status)) {
+        if (strncmp(line, FIELD, strlen(FIELD)) == 0)
+            bytes = 1024 * strtod(line + strlen(FIELD), NULL);
+    }
+    fclose(status);
+    return bytes;
+}
+
+/* Linux lowers the mark to the present resident size when it is sent a 5. */
+static bool reset_high_water(void)
+{
+    malloc_trim(0);
+    FILE *control = fopen("/proc/self/clear_refs", "w");
+    if (!control)
+        return false;
+    fputs("5", control);
+    return fclose(control) == 0;
+}
+
+double bench_peak_bytes(void (*run)(void *context), void *context)
+{
+    double before = reset_high_water() ? high_water_bytes() : -1;
+    run(context);
+    return before < 0 ? -1 : high_water_bytes() - before;
+}
+
+void bench_print_verdict(const char *target, bool met)
+{
+    printf("  target %s: %s\n", target, met ? "met" : "MISSED");
+}
+
+noreturn void bench_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("rtusim_bench: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(2);
+}
+
+void *bench_allocate(size_t count, size_t item_bytes)
+{
+    void *items = calloc(count, item_bytes);
+    if (!items)
+        bench_fail("out of memory");
+    return items;
+}

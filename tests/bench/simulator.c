@@ -1,0 +1,146 @@
+#include "simulator.h"
+
+#include <string.h>
+
+#include "measure.h"
+
+static void require(rtu_status status)
+{
+    if (status != RTU_OK)
+        bench_fail("the device is out of host memory");
+}
+
+static size_t find_counter(const char *key)
+{
+    for (size_t i = 0; i < rtu_counter_count(); i++) {
+        if (strcmp(rtu_counter_at(i)->key, key) == 0)
+            return i;
+    }
+    bench_fail("there is no counter %s", key);
+}
+
+static void on_operation(void *context, const rtu_operation *operation)
+{
+    simulator *sim = context;
+    if (operation->structure)
+        sim->structures_written++;
+    if (operation->counters) {
+        sim->dram_requests += operation->counters[sim->requests_counter];
+        sim->dram_row_hits += operation->counters[sim->row_hits_counter];
+    }
+}
+
+static void on_diagnostic(void *context, const rtu_diagnostic *diagnostic)
+{
+    (void)context;
+    if (diagnostic->severity == RTU_SEVERITY_ERROR)
+        bench_fail("%s [%s]", diagnostic->message, diagnostic->rule->id);
+}
+
+void simulator_open(simulator *sim, simulator_options options)
+{
+    rtu_error error = {"out of memory"};
+    rtu_config *config = rtu_config_create();
+    if (!config ||
+        !rtu_config_set(config, "sim.caches", options.exact_caches ? "exact" : "sampled", &error))
+        bench_fail("%s", error.text);
+
+    rtu_device_desc desc = {
+        .config = config,
+        .callbacks = {sim, .on_operation = on_operation, .on_diagnostic = on_diagnostic},
+        .timing_off = options.timing_off,
+        .threads = options.threads ? options.threads : 1,
+    };
+    *sim = (simulator){
+        .device = rtu_device_create(&desc, &error),
+        .list = rtu_list_create(),
+        .requests_counter = find_counter("dram.requests"),
+        .row_hits_counter = find_counter("dram.row_hits"),
+    };
+    rtu_config_destroy(config);
+    if (!sim->device || !sim->list)
+        bench_fail("%s", error.text);
+}
+
+void simulator_close(simulator *sim)
+{
+    rtu_list_destroy(sim->list);
+    rtu_device_destroy(sim->device);
+}
+
+rtu_address simulator_buffer(simulator *sim, uint64_t size_bytes, uint32_t state)
+{
+    rtu_buffer_command desc = {.size_bytes = size_bytes, .state = state};
+    rtu_address address;
+    require(rtu_buffer_create(sim->device, "buffer", &desc, &address));
+    return address;
+}
+
+static rtu_address upload(simulator *sim, const void *data, uint64_t size_bytes)
+{
+    rtu_address address = simulator_buffer(sim, size_bytes, RTU_STATE_NON_PIXEL_SHADER_RESOURCE);
+    require(rtu_buffer_write(sim->device, address, data, size_bytes));
+    return address;
+}
+
+static void prepare_one(simulator *sim, simulator_blas *blas, const rtu_mesh *mesh, uint32_t flags)
+{
+    const uint64_t stride_bytes = 3 * sizeof(float);
+    rtu_address vertices = upload(sim, mesh->vertices, mesh->vertex_count * stride_bytes);
+    rtu_address indices = upload(sim, mesh->indices, mesh->index_count * sizeof(uint32_t));
+    blas->geometry = (rtu_geometry_desc){
+        .flags = RTU_GEOMETRY_OPAQUE,
+        .triangles = {.index_format = RTU_FORMAT_R32_UINT,
+                      .vertex_format = RTU_FORMAT_R32G32B32_FLOAT,
+                      .index_count = mesh->index_count,
+                      .vertex_count = mesh->vertex_count,
+                      .indices = indices,
+                      .vertices = {vertices, stride_bytes}},
+    };
+    blas->desc.inputs =
+        (rtu_build_inputs){RTU_BOTTOM_LEVEL, flags, .count = 1, .geometries = &blas->geometry};
+
+    rtu_prebuild_info sizes = rtu_device_prebuild_info(sim->device, &blas->desc.inputs);
+    uint64_t scratch_bytes = sizes.scratch_bytes > sizes.update_scratch_bytes
+                                 ? sizes.scratch_bytes
+                                 : sizes.update_scratch_bytes;
+    blas->desc.dest = simulator_buffer(sim, sizes.result_bytes, RTU_STATE_ACCELERATION_STRUCTURE);
+    blas->desc.scratch = simulator_buffer(sim, scratch_bytes, RTU_STATE_UNORDERED_ACCESS);
+}
+
+simulator_blas *simulator_prepare(simulator *sim, const rtu_mesh *meshes, size_t count,
+                                  uint32_t flags)
+{
+    simulator_blas *blases = bench_allocate(count, sizeof *blases);
+    for (size_t i = 0; i < count; i++)
+        prepare_one(sim, &blases[i], &meshes[i], flags);
+    return blases;
+}
+
+void simulator_record_builds(simulator *sim, const simulator_blas *blases, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        rtu_list_build(sim->list, &blases[i].desc, 0, NULL);
+    rtu_list_barrier_uav(sim->list, 0);
+}
+
+void simulator_record_updates(simulator *sim, const simulator_blas *blases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        rtu_build_desc update = blases[i].desc;
+        update.inputs.flags |= RTU_BUILD_PERFORM_UPDATE;
+        update.source = update.dest;
+        rtu_list_build(sim->list, &update, 0, NULL);
+    }
+    rtu_list_barrier_uav(sim->list, 0);
+}
+
+void simulator_run(void *context)
+{
+    simulator *sim = context;
+    uint64_t written_before = sim->structures_written;
+    require(rtu_queue_submit(sim->device, NULL, 1, &sim->list));
+    require(rtu_device_finish(sim->device, &sim->totals));
+    if (sim->structures_written == written_before || sim->totals.skipped_operations > 0)
+        bench_fail("the device did not deliver its builds");
+}
