@@ -1,0 +1,147 @@
+# shellcheck shell=bash disable=SC2154
+# CI steps that build the project in one way or another and run it. .ci/run sets root and work.
+
+# configure_variant NAME: sets up the folder $work/NAME.
+configure_variant() {
+    local options
+    local checked="-O1 -g1 -fno-omit-frame-pointer"
+    case $1 in
+    gcc) options=(-DCMAKE_C_COMPILER=gcc -DRTUSIM_BENCH=ON) ;;
+    clang) options=(-DCMAKE_C_COMPILER=clang -DRTUSIM_BENCH=ON) ;;
+    no_assimp) options=(-DRTUSIM_ASSIMP=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1) ;;
+    # Without -fno-sanitize-recover, a test passes in spite of undefined behaviour.
+    asan) options=(-DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=$checked -fno-sanitize-recover=all \
+-fsanitize=address,undefined,float-cast-overflow") ;;
+    tsan) options=(-DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=$checked -fsanitize=thread") ;;
+    esac
+    configure "$work/$1" -DRTUSIM_WERROR=ON -DRTUSIM_TESTS=ON "${options[@]}"
+}
+
+# build_variant NAME TARGET...
+build_variant() {
+    local target
+    configure_variant "$1"
+    for target in "${@:2}"; do
+        build "$work/$1" "$target"
+    done
+}
+
+test_variant() {
+    configure_variant "$1"
+    RTUSIM_BUILD=$work/$1 scripts/test
+}
+
+step_gcc() {
+    test_variant gcc
+}
+
+step_clang() {
+    test_variant clang
+}
+
+step_no_assimp() {
+    test_variant no_assimp
+    [[ $(ldd "$work/no_assimp/rtusim") != *libstdc++* ]] || fail "it links the C++ library"
+}
+
+# Sanitizer runtimes of this age fail at random under the wider address randomization of new kernels.
+fix_address_layout() {
+    launcher=(setarch "$(uname -m)" --addr-no-randomize)
+    "${launcher[@]}" true 2>/dev/null || launcher=()
+}
+
+step_asan() {
+    fix_address_layout
+    configure_variant asan
+    # Criterion reports a leak only if the test's process aborts.
+    ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1 \
+        RTUSIM_BUILD=$work/asan "${launcher[@]}" scripts/test
+}
+
+# replay PROGRAM INPUT OPTION...: status 1 is fine, since a sample may break a rule on purpose.
+replay() {
+    local status=0
+    "${launcher[@]}" "$1" run "${@:2}" >"$work/replay.log" 2>&1 || status=$?
+    if [[ $status -gt 1 ]]; then
+        cat "$work/replay.log"
+        fail "status $status from $*"
+    fi
+}
+
+step_tsan() {
+    local input
+    fix_address_layout
+    build_variant tsan rtusim test_api
+    export TSAN_OPTIONS=halt_on_error=1:abort_on_error=1
+    "${launcher[@]}" "$work/tsan/test_api" --filter 'threads/*'
+    for input in traces/*.trace .ci/threads.trace; do
+        echo "$input"
+        replay "$work/tsan/rtusim" "$input" --threads 4
+    done
+}
+
+# The JSON and CSV reports of one run, joined.
+reports_of() {
+    rm -f "$work"/report.{json,csv}
+    replay "$work/$1/rtusim" "${@:2}" --json "$work/report.json" --csv "$work/report.csv"
+    cat "$work"/report.{json,csv}
+}
+
+step_identical() {
+    local input way mesh_files meshes
+    build_variant gcc rtusim rtusim_bench
+    build_variant clang rtusim
+    mesh_files=$("$work/gcc/rtusim_bench" --mesh-files)
+    [[ -n $mesh_files ]] || fail "no real mesh was found"
+    mapfile -t meshes <<<"$mesh_files"
+
+    for input in traces/*.trace .ci/threads.trace "${meshes[@]}"; do
+        echo "$input"
+        reports_of gcc "$input" --threads 1 >"$work/expected"
+        for way in "gcc --threads=1" "gcc --threads=2" "gcc --threads=5" "gcc --no-vector" \
+            "clang --threads=3" "clang --no-vector"; do
+            reports_of "${way% *}" "$input" "${way#* }" >"$work/actual"
+            if ! cmp -s "$work/expected" "$work/actual"; then
+                diff "$work/expected" "$work/actual" | cut -c 1-400 | head -n 20 || true
+                fail "the reports on $input differ between gcc on one thread and $way"
+            fi
+        done
+    done
+}
+
+# It only shows that the benchmark works: a shared machine's times mean little.
+step_bench() {
+    build_variant gcc rtusim_bench
+    "$work/gcc/rtusim_bench" --quick bunny city
+}
+
+# The first code block in that language.
+block_of_api_guide() {
+    awk -v fence="\`\`\`$1" '$0 == fence { inside = 1; next } inside && /^```/ { exit } inside' \
+        docs/api.md
+}
+
+# Installs, moves the tree, and builds the guide's example against it in both ways.
+step_install() {
+    local prefix=$work/install/moved example=$work/install/example flags
+    build_variant gcc rtusim
+    rm -rf "$work/install"
+    quietly cmake --install "$work/gcc" --prefix "$work/install/prefix"
+    mv "$work/install/prefix" "$prefix"
+
+    quietly "$prefix/bin/rtusim" run "$prefix/share/rtusim/traces/tour.trace"
+    groff -man -ww -z "$prefix/share/man/man1/rtusim.1" 2>&1 | awk '{ print } END { exit NR > 0 }'
+
+    mkdir "$example"
+    block_of_api_guide c >"$example/example.c"
+    block_of_api_guide cmake >"$example/CMakeLists.txt"
+    quietly cmake -S "$example" -B "$example/build" -DCMAKE_PREFIX_PATH="$prefix"
+    quietly cmake --build "$example/build"
+    "$example/build/example" | tee "$example/output"
+    grep -q compact "$example/output"
+
+    flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs rtusim)
+    # shellcheck disable=SC2086
+    gcc -std=c11 "${warnings[@]}" "$example/example.c" $flags -o "$example/example"
+    "$example/example" | cmp - "$example/output"
+}

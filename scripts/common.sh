@@ -1,0 +1,75 @@
+# shellcheck shell=bash disable=SC2034
+# Shared by the scripts and CI: the Debian and Ubuntu packages that each job needs, and building.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cores=$(getconf _NPROCESSORS_ONLN)
+
+build_packages=(gcc libc6-dev make cmake pkg-config libxxhash-dev libinih-dev libjansson-dev
+    libassimp-dev uthash-dev)
+test_packages=(libcriterion-dev)
+lint_packages=(clang-format clang-tidy shellcheck directx-headers-dev)
+bench_packages=(libembree-dev)
+mesh_packages=(assimp-testmodels glmark2-data)
+ci_packages=(clang libclang-rt-dev g++ gcc-mingw-w64-x86-64-posix ninja-build locales groff-base)
+
+say() {
+    echo "$*" >&2
+}
+
+fail() {
+    say "error: $*"
+    exit 2
+}
+
+as_root() {
+    if [[ $EUID -eq 0 ]]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        fail "there is no sudo; run this as root, then try again: $*"
+    fi
+}
+
+# Installs those of the packages that are missing. Without apt, CMake will name what it lacks.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        say "This is not Debian or Ubuntu; assuming that you have the equivalents of: $*"
+        return
+    fi
+
+    local package missing=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+            missing+=("$package")
+    done
+    [[ ${#missing[@]} -gt 0 ]] || return 0
+
+    say "Installing ${missing[*]}"
+    # One broken source fails the update, yet the packages may well come from another.
+    (as_root apt-get update -qq) >&2 || say "Going on with the package lists as they are."
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        say "$output"
+        return 2
+    }
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+    quietly cmake -S "$root" -B "$@"
+}
+
+# build FOLDER [TARGET]
+build() {
+    [[ -e $1/rtusim ]] || say "Building in $1; the first time takes a minute or so."
+    quietly cmake --build "$1" --parallel "$cores" --target "${2:-all}"
+}
