@@ -1,0 +1,103 @@
+/* Finds the subcommand, reads its options and runs it. */
+#include "cli/cli.h"
+
+#include <string.h>
+
+#include "cli/help.h"
+#include "report/message.h"
+#include "report/output.h"
+#include "rtusim/support.h"
+
+const rtu_subcommand *const rtu_subcommands[] = {&rtu_run_subcommand, &rtu_check_subcommand,
+                                                 &rtu_config_subcommand, &rtu_explain_subcommand,
+                                                 NULL};
+
+rtu_exit_status rtu_cli_fail(const rtu_error *error)
+{
+    rtu_message_print(stderr, &(rtu_message){"rtusim", 0, "error", error->text, NULL});
+    return RTU_EXIT_FAILURE;
+}
+
+static const rtu_subcommand *find_subcommand(const char *name, rtu_error *error)
+{
+    rtu_nearest nearest = {.word = name};
+    for (const rtu_subcommand *const *subcommand = rtu_subcommands; *subcommand; subcommand++) {
+        if (strcmp((*subcommand)->name, name) == 0)
+            return *subcommand;
+        rtu_nearest_offer(&nearest, (*subcommand)->name);
+    }
+
+    if (strpbrk(name, "./"))
+        rtu_fail(error, "unknown command '%s'; did you mean 'rtusim run %s'?", name, name);
+    else
+        rtu_fail(error, "unknown command '%s'; did you mean '%s'?", name, nearest.best);
+    return NULL;
+}
+
+static bool check_operands(const rtu_subcommand *subcommand, const rtu_words *operands,
+                           rtu_error *error)
+{
+    const char *operand = subcommand->operand;
+    size_t allowed = *operand ? 1 : 0;
+    if (operands->count > allowed)
+        return rtu_fail(error, "unexpected argument '%s'; see 'rtusim %s --help'",
+                        operands->items[allowed], subcommand->name);
+    if (operands->count < allowed && *operand != '[')
+        return rtu_fail(error, "missing %s; see 'rtusim %s --help'", operand, subcommand->name);
+    return true;
+}
+
+/* subcommand is NULL if none was named. */
+static rtu_exit_status act(const rtu_subcommand *subcommand, const rtu_options *options)
+{
+    if (rtu_option_is_given(options, RTU_OPTION_HELP)) {
+        rtu_help_print(stdout, subcommand);
+        return RTU_EXIT_OK;
+    }
+    if (rtu_option_is_given(options, RTU_OPTION_VERSION)) {
+        printf("rtusim %s (model %s)\n", rtu_version(), rtu_model_version());
+        return RTU_EXIT_OK;
+    }
+    if (!subcommand) {
+        rtu_help_print(stderr, NULL);
+        return RTU_EXIT_FAILURE;
+    }
+
+    rtu_error error;
+    if (!check_operands(subcommand, &options->operands, &error))
+        return rtu_cli_fail(&error);
+    return subcommand->main(options);
+}
+
+rtu_exit_status rtu_cli_main(int argument_count, char **arguments)
+{
+    rtu_error error;
+    const rtu_subcommand *subcommand = NULL;
+    if (argument_count > 1 && strcmp(arguments[1], "help") == 0) {
+        if (argument_count > 2 && !(subcommand = find_subcommand(arguments[2], &error)))
+            return rtu_cli_fail(&error);
+        rtu_help_print(stdout, subcommand);
+        return RTU_EXIT_OK;
+    }
+    if (argument_count > 1 && arguments[1][0] != '-') {
+        subcommand = find_subcommand(arguments[1], &error);
+        if (!subcommand)
+            return rtu_cli_fail(&error);
+        argument_count--;
+        arguments++;
+    }
+
+    rtu_options options = {0};
+    if (subcommand)
+        options =
+            (rtu_options){.subcommand = subcommand->name, .groups = subcommand->option_groups};
+    rtu_exit_status status = rtu_options_parse(&options, argument_count, arguments, &error)
+                                 ? act(subcommand, &options)
+                                 : rtu_cli_fail(&error);
+    rtu_options_free(&options);
+
+    rtu_output output = {.path = "-", .stream = stdout};
+    if (status != RTU_EXIT_FAILURE && !rtu_output_flush(&output, &error))
+        return rtu_cli_fail(&error);
+    return status;
+}

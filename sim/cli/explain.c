@@ -1,0 +1,77 @@
+/* rtusim explain: what a rule means and how to fix a breach, or the list of all rules. */
+#include <string.h>
+#include <strings.h>
+
+#include "cli/budget.h"
+#include "cli/cli.h"
+#include "report/fields.h"
+#include "report/table.h"
+#include "rtusim/support.h"
+
+/* The library's rules, then the program's own, then NULL. */
+static const rtu_rule_info *rule_at(size_t index)
+{
+    if (index < rtu_rule_count())
+        return rtu_rule_at(index);
+    return index == rtu_rule_count() ? &rtu_budget_rule : NULL;
+}
+
+static void list_rules(void)
+{
+    rtu_column columns[] = {{"Rule", true, 0}, {"Severity", true, 8}, {"Meaning", true, 0}, {0}};
+    for (size_t i = 0; rule_at(i); i++)
+        rtu_column_widen(&columns[0], rule_at(i)->id);
+
+    rtu_row_print_titles(columns, stdout);
+    for (size_t i = 0; rule_at(i); i++) {
+        const rtu_rule_info *rule = rule_at(i);
+        int column = printf("%-*s  %-*s  ", (int)columns[0].width, rule->id, (int)columns[1].width,
+                            rtu_severity_word(rule->severity));
+        rtu_text_wrap(stdout, rule->meaning, (size_t)column);
+    }
+}
+
+static void print_rule(const rtu_rule_info *rule)
+{
+    rtu_text_print_styled(stdout, RTU_STYLE_BOLD, rule->id);
+    printf(" (%s)\n\n", rtu_severity_word(rule->severity));
+    rtu_text_wrap(stdout, rule->meaning, (size_t)printf("Rule: "));
+    rtu_text_wrap(stdout, rule->fix, (size_t)printf("Fix:  "));
+}
+
+static rtu_exit_status explain(const rtu_options *options)
+{
+    if (options->operands.count == 0) {
+        list_rules();
+        return RTU_EXIT_OK;
+    }
+
+    /* An id pasted from a diagnostic may still have its brackets. */
+    const char *word = options->operands.items[0];
+    word += *word == '[';
+    rtu_label id;
+    snprintf(id.text, sizeof id.text, "%.*s", (int)strcspn(word, "]"), word);
+
+    rtu_nearest nearest = {.word = id.text};
+    for (size_t i = 0; rule_at(i); i++) {
+        if (strcasecmp(rule_at(i)->id, id.text) == 0) {
+            print_rule(rule_at(i));
+            return RTU_EXIT_OK;
+        }
+        rtu_nearest_offer(&nearest, rule_at(i)->id);
+    }
+
+    rtu_error error;
+    rtu_fail(&error, "unknown rule '%s'; did you mean '%s'?", id.text, nearest.best);
+    return rtu_cli_fail(&error);
+}
+
+const rtu_subcommand rtu_explain_subcommand = {
+    .name = "explain",
+    .operand = "[RULE]",
+    .summary = "Say what a rule means and how to fix a breach",
+    .details = "RULE is the id in brackets at the end of a diagnostic. Without one, all rules are "
+               "listed.",
+    .example = "rtusim explain hazard-scratch",
+    .main = explain,
+};

@@ -1,0 +1,264 @@
+#include "cli/replay.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+#include "cli/budget.h"
+#include "cli/gpu.h"
+#include "cli/progress.h"
+#include "cli/reports.h"
+#include "cli/save.h"
+#include "report/message.h"
+#include "rtusim/support.h"
+
+enum {
+    MAX_THREADS = 1024
+};
+
+typedef struct {
+    const rtu_options *options;
+    const char *input_path;
+    const char *shown_path; /* In messages. */
+
+    rtu_config *config;
+    rtu_source *source;
+    rtu_device *device;
+
+    rtu_files *files;
+    rtu_report_subject subject;
+    rtu_reports reports;
+    rtu_save *saves;
+    size_t save_count;
+    rtu_budget *budgets;
+    size_t budget_count;
+    uint64_t first_budgeted_frame;
+
+    rtu_progress progress;
+    double start_seconds;
+
+    rtu_source_error error;
+    bool input_is_at_fault; /* Otherwise the error concerns no line. */
+} replay_run;
+
+static double host_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void print_message(replay_run *run, uint64_t line, const char *severity, const char *text,
+                          const char *rule)
+{
+    rtu_progress_clear(&run->progress);
+    rtu_message_print(stderr, &(rtu_message){run->shown_path, line, severity, text, rule});
+}
+
+static void on_operation(void *context, const rtu_operation *operation)
+{
+    replay_run *run = context;
+    rtu_reports_add_operation(&run->reports, operation);
+}
+
+static void on_frame(void *context, const rtu_frame *frame)
+{
+    replay_run *run = context;
+    rtu_reports_add_frame(&run->reports, frame);
+    for (size_t i = 0; frame->index >= run->first_budgeted_frame && i < run->budget_count; i++)
+        rtu_budget_add_frame(&run->budgets[i], frame);
+}
+
+static void on_diagnostic(void *context, const rtu_diagnostic *diagnostic)
+{
+    replay_run *run = context;
+    print_message(run, diagnostic->line, rtu_severity_word(diagnostic->severity),
+                  diagnostic->message, diagnostic->rule->id);
+    rtu_reports_add_diagnostic(&run->reports, diagnostic);
+}
+
+static void on_note(void *context, uint64_t line, const char *text)
+{
+    print_message(context, line, "note", text, NULL);
+}
+
+static bool on_progress(void *context, double share)
+{
+    replay_run *run = context;
+    rtu_progress_update(&run->progress, share, host_seconds() - run->start_seconds);
+    return !run->reports.failed;
+}
+
+static bool read_budgets(replay_run *run, rtu_error *error)
+{
+    const rtu_words *texts = &run->options->values[RTU_OPTION_BUDGET];
+    if (texts->count == 0 && rtu_option_is_given(run->options, RTU_OPTION_FROM_FRAME))
+        return rtu_fail(error, "--from-frame only says where budgets start; add a --budget");
+
+    run->budgets = calloc(texts->count + 1, sizeof *run->budgets);
+    if (!run->budgets)
+        return rtu_fail(error, "out of memory");
+    for (; run->budget_count < texts->count; run->budget_count++) {
+        size_t i = run->budget_count;
+        if (!rtu_budget_parse(&run->budgets[i], texts->items[i], error))
+            return false;
+    }
+    return rtu_option_number(run->options, RTU_OPTION_FROM_FRAME, UINT32_MAX,
+                             &run->first_budgeted_frame, error);
+}
+
+static bool create_device(replay_run *run, rtu_error *error)
+{
+    uint64_t threads = 0;
+    if (!rtu_option_number(run->options, RTU_OPTION_THREADS, MAX_THREADS, &threads, error))
+        return false;
+    run->subject.config = run->config = rtu_gpu_from_options(run->options, error);
+    if (!run->config)
+        return false;
+
+    rtu_device_desc desc = {.config = run->config,
+                            .callbacks = {run, on_operation, on_frame, on_diagnostic},
+                            .timing_off = !run->subject.timed,
+                            .threads = (uint32_t)threads,
+                            .vector_off = rtu_option_is_given(run->options, RTU_OPTION_NO_VECTOR)};
+    run->device = rtu_device_create(&desc, error);
+    return run->device != NULL;
+}
+
+static bool open_source(replay_run *run, rtu_error *error)
+{
+    const char *sizes = rtu_option_value(run->options, RTU_OPTION_SIZES);
+    bool is_foreign = sizes && strcasecmp(sizes, "foreign") == 0;
+    if (sizes && !is_foreign && strcasecmp(sizes, "native") != 0)
+        return rtu_option_refuse(RTU_OPTION_SIZES, sizes, error);
+
+    const rtu_words *defines = &run->options->values[RTU_OPTION_DEFINE];
+    rtu_source_options options = {.defines = defines->items,
+                                  .define_count = defines->count,
+                                  .overrides_sizes = sizes != NULL,
+                                  .sizes = is_foreign ? RTU_SIZES_FOREIGN : RTU_SIZES_NATIVE,
+                                  .context = run,
+                                  .on_progress = on_progress,
+                                  .on_note = on_note};
+    run->source = rtu_source_open(run->input_path, &options, &run->error);
+    run->input_is_at_fault = !run->source;
+    return run->source != NULL;
+}
+
+static bool open_outputs(replay_run *run, const rtu_report_format *terminal_format,
+                         rtu_error *error)
+{
+    const rtu_words *requests = &run->options->values[RTU_OPTION_SAVE];
+    run->saves = calloc(requests->count + 1, sizeof *run->saves);
+    if (!run->saves)
+        return rtu_fail(error, "out of memory");
+    while (run->save_count < requests->count) {
+        size_t i = run->save_count++;
+        if (!rtu_save_open(&run->saves[i], requests->items[i], run->files, error))
+            return false;
+    }
+    return rtu_reports_open(&run->reports, run->options, terminal_format, run->files, error) &&
+           rtu_files_spare(run->files, run->input_path, error) &&
+           rtu_files_spare(run->files, rtu_gpu_file(run->options), error);
+}
+
+/* Everything that can be refused is, before any time is spent. */
+static bool prepare(replay_run *run, const rtu_report_format *terminal_format, rtu_error *error)
+{
+    size_t file_count =
+        rtu_reports_file_count(run->options) + run->options->values[RTU_OPTION_SAVE].count;
+    run->files = rtu_files_create(file_count, error);
+    return run->files && read_budgets(run, error) && create_device(run, error) &&
+           open_outputs(run, terminal_format, error) && open_source(run, error);
+}
+
+static bool check_reports(const replay_run *run, rtu_error *error)
+{
+    return !run->reports.failed || rtu_fail(error, "%s", run->reports.failure.text);
+}
+
+static bool execute(replay_run *run, rtu_error *error)
+{
+    if (rtu_text_is_terminal(stderr) && !rtu_reports_stream_to_terminal(&run->reports))
+        run->progress.stream = stderr;
+
+    rtu_reports_begin(&run->reports);
+    if (!check_reports(run, error))
+        return false;
+    if (!rtu_source_replay(run->source, run->device, &run->error)) {
+        run->input_is_at_fault = check_reports(run, error);
+        return false;
+    }
+    if (rtu_device_finish(run->device, &run->subject.totals) != RTU_OK)
+        return rtu_fail(error, "the host is out of memory");
+    run->subject.input_hash = rtu_source_hash(run->source);
+    return true;
+}
+
+static void judge_budgets(replay_run *run)
+{
+    for (size_t i = 0; i < run->budget_count; i++) {
+        rtu_error breach;
+        if (rtu_budget_holds(&run->budgets[i], &breach))
+            continue;
+        on_diagnostic(run, &(rtu_diagnostic){.rule = &rtu_budget_rule,
+                                             .severity = RTU_SEVERITY_ERROR,
+                                             .message = breach.text});
+        run->subject.totals.errors++;
+    }
+}
+
+static bool conclude(replay_run *run, rtu_error *error)
+{
+    rtu_progress_clear(&run->progress);
+    judge_budgets(run);
+    for (size_t i = 0; i < run->save_count; i++) {
+        if (!rtu_save_write(&run->saves[i], run->source, run->device, error))
+            return false;
+    }
+    rtu_reports_end(&run->reports);
+    return check_reports(run, error) && rtu_files_publish(run->files, error);
+}
+
+static void release(replay_run *run)
+{
+    if (run->source)
+        rtu_source_close(run->source);
+    if (run->device)
+        rtu_device_destroy(run->device);
+    rtu_reports_close(&run->reports);
+    rtu_files_destroy(run->files);
+    for (size_t i = 0; i < run->save_count; i++)
+        free(run->saves[i].buffer);
+    free(run->saves);
+    free(run->budgets);
+    if (run->config)
+        rtu_config_destroy(run->config);
+}
+
+rtu_exit_status rtu_replay(const rtu_options *options, bool timed,
+                           const rtu_report_format *terminal_format)
+{
+    const char *path = options->operands.items[0];
+    replay_run run = {.options = options,
+                      .input_path = path,
+                      .shown_path = strcmp(path, "-") == 0 ? "<stdin>" : path,
+                      .start_seconds = host_seconds()};
+    run.subject =
+        (rtu_report_subject){.input_name = rtu_text_file_name(run.shown_path), .timed = timed};
+    run.reports.subject = &run.subject;
+
+    rtu_error *error = &run.error.cause;
+    rtu_exit_status status = RTU_EXIT_FAILURE;
+    if (prepare(&run, terminal_format, error) && execute(&run, error) && conclude(&run, error)) {
+        status = run.subject.totals.errors ? RTU_EXIT_FINDINGS : RTU_EXIT_OK;
+    } else if (run.input_is_at_fault) {
+        print_message(&run, run.error.line, "error", error->text, NULL);
+    } else {
+        rtu_progress_clear(&run.progress);
+        rtu_cli_fail(error);
+    }
+    release(&run);
+    return status;
+}

@@ -1,0 +1,81 @@
+/* The CSV report: a row for each operation, with the same columns for every trace. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/fields.h"
+#include "report/report.h"
+
+static bool write_header(const rtu_report *report)
+{
+    for (const rtu_field *field = rtu_operation_fields; field->key; field++)
+        fprintf(report->stream, "%s%s", field == rtu_operation_fields ? "" : ",", field->key);
+    for (const rtu_field *field = rtu_structure_fields; field->key; field++)
+        fprintf(report->stream, ",structure.%s", field->key);
+    for (size_t i = 0; i < rtu_counter_count(); i++)
+        fprintf(report->stream, ",%s", rtu_counter_at(i)->key);
+    fputc('\n', report->stream);
+    return true;
+}
+
+static bool write_text(FILE *stream, const char *text)
+{
+    char *printable = rtu_text_printable(text);
+    if (!printable)
+        return false;
+
+    /* Even in quotes a spreadsheet runs a formula; an apostrophe makes it text. */
+    char first = printable[strspn(printable, " ")];
+    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", stream);
+    for (const char *next = printable; *next; next++) {
+        if (*next == '"')
+            fputc('"', stream);
+        fputc(*next, stream);
+    }
+    fputc('"', stream);
+    free(printable);
+    return true;
+}
+
+static bool write_value(FILE *stream, rtu_value value)
+{
+    if (value.type == RTU_VALUE_TEXT)
+        return write_text(stream, value.text);
+    if (value.type == RTU_VALUE_INTEGER)
+        fprintf(stream, "%" PRIu64, value.integer);
+    else if (value.type == RTU_VALUE_REAL)
+        fprintf(stream, "%.6f", value.real);
+    else if (value.type == RTU_VALUE_HASH)
+        fprintf(stream, "\"%s\"", rtu_label_hash(value.integer).text);
+    return true;
+}
+
+/* Without a record the cells are empty. */
+static bool write_cells(const rtu_report *report, const rtu_field *fields, const void *record)
+{
+    for (const rtu_field *field = fields; field->key; field++) {
+        if (field != rtu_operation_fields)
+            fputc(',', report->stream);
+        bool is_known = record && (report->subject->timed || !field->needs_timing);
+        if (is_known && !write_value(report->stream, rtu_field_value(field, record)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_row(const rtu_report *report, const rtu_operation *operation)
+{
+    if (!write_cells(report, rtu_operation_fields, operation) ||
+        !write_cells(report, rtu_structure_fields, operation->structure))
+        return false;
+
+    for (size_t i = 0; i < rtu_counter_count(); i++) {
+        fputc(',', report->stream);
+        if (operation->counters)
+            fprintf(report->stream, "%" PRIu64, operation->counters[i]);
+    }
+    fputc('\n', report->stream);
+    return true;
+}
+
+const rtu_report_format rtu_csv_format = {.begin = write_header, .add_operation = write_row};

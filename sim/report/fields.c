@@ -1,0 +1,124 @@
+#include "report/fields.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define FIELD(record, member, type)                                                                \
+    {                                                                                              \
+#member, offsetof(record, member), RTU_FIELD_##type, false                                 \
+    }
+#define TIMED(record, member, type)                                                                \
+    {                                                                                              \
+#member, offsetof(record, member), RTU_FIELD_##type, true                                  \
+    }
+
+const rtu_field rtu_operation_fields[] = {
+    FIELD(rtu_operation, name, TEXT),
+    FIELD(rtu_operation, kind, KIND),
+    FIELD(rtu_operation, line, U64),
+    FIELD(rtu_operation, frame, U64),
+    FIELD(rtu_operation, marker, TEXT),
+    FIELD(rtu_operation, queue, TEXT),
+    TIMED(rtu_operation, start_cycle, U64),
+    TIMED(rtu_operation, end_cycle, U64),
+    TIMED(rtu_operation, cycles, U64),
+    TIMED(rtu_operation, solo_cycles, U64),
+    TIMED(rtu_operation, time_us, REAL),
+    TIMED(rtu_operation, dram_read_bytes, U64),
+    TIMED(rtu_operation, dram_write_bytes, U64),
+    TIMED(rtu_operation, dram_gb_per_s, REAL),
+    TIMED(rtu_operation, limiter, TEXT),
+    {0},
+};
+
+const rtu_field rtu_phase_fields[] = {
+    TIMED(rtu_phase_result, name, TEXT),
+    TIMED(rtu_phase_result, cycles, U64),
+    TIMED(rtu_phase_result, limiter, TEXT),
+    TIMED(rtu_phase_result, dram_read_bytes, U64),
+    TIMED(rtu_phase_result, dram_write_bytes, U64),
+    {0},
+};
+
+const rtu_field rtu_structure_fields[] = {
+    FIELD(rtu_structure_info, primitives, U64),
+    FIELD(rtu_structure_info, active_primitives, U64),
+    FIELD(rtu_structure_info, result_bytes, U64),
+    FIELD(rtu_structure_info, compacted_bytes, U64),
+    FIELD(rtu_structure_info, box_nodes, U64),
+    FIELD(rtu_structure_info, fp16_box_nodes, U64),
+    FIELD(rtu_structure_info, leaf_nodes, U64),
+    FIELD(rtu_structure_info, sah, REAL),
+    FIELD(rtu_structure_info, built_sah, REAL),
+    FIELD(rtu_structure_info, depth, U32),
+    FIELD(rtu_structure_info, flags, U32),
+    FIELD(rtu_structure_info, xxh3, HASH),
+    {0},
+};
+
+const rtu_field rtu_usage_fields[] = {
+    FIELD(rtu_usage, operations, U64),
+    TIMED(rtu_usage, cycles, U64),
+    TIMED(rtu_usage, time_us, REAL),
+    TIMED(rtu_usage, structure_time_us, REAL),
+    TIMED(rtu_usage, dram_read_bytes, U64),
+    TIMED(rtu_usage, dram_write_bytes, U64),
+    {0},
+};
+
+const rtu_field rtu_frame_fields[] = {
+    FIELD(rtu_frame, index, U64),
+    TIMED(rtu_frame, start_cycle, U64),
+    {0},
+};
+
+const rtu_field rtu_total_fields[] = {
+    FIELD(rtu_totals, frames, U64),
+    FIELD(rtu_totals, peak_memory_bytes, U64),
+    FIELD(rtu_totals, errors, U64),
+    FIELD(rtu_totals, warnings, U64),
+    FIELD(rtu_totals, skipped_operations, U64),
+    {0},
+};
+
+static rtu_value text_value(const char *text)
+{
+    return (rtu_value){text ? RTU_VALUE_TEXT : RTU_VALUE_NONE, .text = text};
+}
+
+static rtu_value real_value(double real)
+{
+    return (rtu_value){isfinite(real) ? RTU_VALUE_REAL : RTU_VALUE_NONE, .real = real};
+}
+
+rtu_value rtu_field_value(const rtu_field *field, const void *record)
+{
+    const void *member = (const char *)record + field->offset;
+    switch (field->type) {
+    case RTU_FIELD_U64:
+        return (rtu_value){RTU_VALUE_INTEGER, .integer = *(const uint64_t *)member};
+    case RTU_FIELD_U32:
+        return (rtu_value){RTU_VALUE_INTEGER, .integer = *(const uint32_t *)member};
+    case RTU_FIELD_REAL:
+        return real_value(*(const double *)member);
+    case RTU_FIELD_TEXT:
+        return text_value(*(const char *const *)member);
+    case RTU_FIELD_KIND:
+        return text_value(rtu_operation_kind_name(*(const rtu_operation_kind *)member));
+    case RTU_FIELD_HASH:
+        return (rtu_value){RTU_VALUE_HASH, .integer = *(const uint64_t *)member};
+    }
+    return (rtu_value){RTU_VALUE_NONE, .integer = 0};
+}
+
+rtu_label rtu_label_hash(uint64_t hash)
+{
+    rtu_label label;
+    snprintf(label.text, sizeof label.text, "%016" PRIx64, hash);
+    return label;
+}
+
+const char *rtu_severity_word(rtu_severity severity)
+{
+    return severity == RTU_SEVERITY_ERROR ? "error" : "warning";
+}

@@ -1,0 +1,290 @@
+/*
+ * The JSON report, with a line for each operation, frame and diagnostic.
+ *
+ * Operations are written as they arrive. Frames and diagnostics wait in temporary files, so memory
+ * does not grow with the trace, and what is known only at the end comes last.
+ */
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "report/fields.h"
+#include "report/report.h"
+#include "rtusim/support.h"
+
+enum {
+    SCHEMA = 1,
+    DUMP_FLAGS = JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)
+};
+
+/* One of the report's long arrays. */
+typedef struct {
+    FILE *stream;
+    bool has_items;
+} json_list;
+
+typedef struct {
+    bool timed;
+    bool failed; /* An allocation did. jansson takes NULL anywhere, so it is enough to note it. */
+    json_list operations;
+    json_list frames;
+    json_list diagnostics;
+
+    /* Refilled for every operation, which is several times faster than building them anew. */
+    json_t *operation;
+    json_t *structure;
+    json_t *counters;
+    json_t *phases;
+    json_t *phase_pool;
+} json_writer;
+
+static json_t *new_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+
+    /* A file's name need not be UTF-8, but JSON must. */
+    char *printable = rtu_text_printable(text);
+    string = json_string(printable);
+    free(printable);
+    return string;
+}
+
+static json_int_t saturate(uint64_t integer)
+{
+    return integer > INT64_MAX ? INT64_MAX : (json_int_t)integer;
+}
+
+static json_t *new_value(rtu_value value)
+{
+    switch (value.type) {
+    case RTU_VALUE_INTEGER:
+        return json_integer(saturate(value.integer));
+    case RTU_VALUE_REAL:
+        return json_real(value.real);
+    case RTU_VALUE_TEXT:
+        return new_text(value.text);
+    case RTU_VALUE_HASH:
+        return json_string(rtu_label_hash(value.integer).text);
+    default:
+        return json_null();
+    }
+}
+
+/* Takes over the reference to value. */
+static void put(json_writer *writer, json_t *object, const char *key, json_t *value)
+{
+    writer->failed |= json_object_set_new_nocheck(object, key, value) != 0;
+}
+
+static void append(json_writer *writer, json_t *array, json_t *value)
+{
+    writer->failed |= json_array_append_new(array, value) != 0;
+}
+
+static json_t *put_fields(json_writer *writer, json_t *object, const rtu_field *fields,
+                          const void *record)
+{
+    for (const rtu_field *field = fields; field->key; field++) {
+        if (writer->timed || !field->needs_timing)
+            put(writer, object, field->key, new_value(rtu_field_value(field, record)));
+    }
+    return object;
+}
+
+/* jansson writes token by token, and json_dumpf() would take the stream's lock for each. */
+static int write_unlocked(const char *bytes, size_t size_bytes, void *context)
+{
+    return fwrite_unlocked(bytes, 1, size_bytes, context) == size_bytes ? 0 : -1;
+}
+
+/* Takes over the reference to value. */
+static bool dump(json_writer *writer, FILE *stream, const char *prefix, json_t *value)
+{
+    bool is_whole = value && !writer->failed;
+    bool written = is_whole && fputs(prefix, stream) >= 0 &&
+                   json_dump_callback(value, write_unlocked, stream, DUMP_FLAGS) == 0;
+    json_decref(value);
+    if (!is_whole)
+        errno = ENOMEM;
+    return written;
+}
+
+static bool dump_item(json_writer *writer, json_list *list, json_t *value)
+{
+    const char *prefix = list->has_items ? ",\n    " : "\n    ";
+    list->has_items = true;
+    return dump(writer, list->stream, prefix, value);
+}
+
+static json_t *new_config(json_writer *writer, const rtu_config *config)
+{
+    json_t *object = json_object();
+    put(writer, object, "gpu", new_text(rtu_text_file_name(rtu_config_name(config))));
+    for (size_t i = 0; i < rtu_param_count(); i++) {
+        const rtu_param_info *param = rtu_param_at(i);
+        rtu_param_value value = rtu_config_get(config, i);
+        if (param->type == RTU_PARAM_INTEGER)
+            put(writer, object, param->key, json_integer((json_int_t)value.number));
+        else if (param->type == RTU_PARAM_REAL)
+            put(writer, object, param->key, json_real(value.number));
+        else
+            put(writer, object, param->key, json_string(value.text));
+    }
+    return object;
+}
+
+static bool begin(const rtu_report *report)
+{
+    json_writer *writer = report->state;
+    FILE *stream = report->stream;
+    *writer = (json_writer){.timed = report->subject->timed,
+                            .operations.stream = stream,
+                            .operation = json_object(),
+                            .structure = json_object(),
+                            .counters = json_object(),
+                            .phases = json_array(),
+                            .phase_pool = json_array()};
+    writer->frames.stream = tmpfile();
+    writer->diagnostics.stream = tmpfile();
+
+    return writer->frames.stream && writer->diagnostics.stream &&
+           dump(writer, stream, "{\n  \"schema\": ", json_integer(SCHEMA)) &&
+           dump(writer, stream, ",\n  \"model_version\": ", json_string(rtu_model_version())) &&
+           dump(writer, stream, ",\n  \"config\": ", new_config(writer, report->subject->config)) &&
+           fputs(",\n  \"operations\": [", stream) >= 0;
+}
+
+static void put_phases(json_writer *writer, const rtu_operation *operation)
+{
+    json_array_clear(writer->phases);
+    for (size_t i = 0; i < operation->phase_count; i++) {
+        if (i == json_array_size(writer->phase_pool))
+            append(writer, writer->phase_pool, json_object());
+        json_t *phase = json_array_get(writer->phase_pool, i);
+        put_fields(writer, phase, rtu_phase_fields, &operation->phases[i]);
+        append(writer, writer->phases, json_incref(phase));
+    }
+    put(writer, writer->operation, "phases", json_incref(writer->phases));
+}
+
+static void put_counters(json_writer *writer, const rtu_operation *operation)
+{
+    for (size_t i = 0; i < rtu_counter_count(); i++) {
+        uint64_t count = operation->counters ? operation->counters[i] : 0;
+        put(writer, writer->counters, rtu_counter_at(i)->key, json_integer(saturate(count)));
+    }
+    put(writer, writer->operation, "counters", json_incref(writer->counters));
+}
+
+static bool add_operation(const rtu_report *report, const rtu_operation *operation)
+{
+    json_writer *writer = report->state;
+    put_fields(writer, writer->operation, rtu_operation_fields, operation);
+    if (writer->timed) {
+        put_phases(writer, operation);
+        put_counters(writer, operation);
+    }
+    if (operation->structure) {
+        put_fields(writer, writer->structure, rtu_structure_fields, operation->structure);
+        put(writer, writer->operation, "structure", json_incref(writer->structure));
+    } else {
+        json_object_del(writer->operation, "structure");
+    }
+    return dump_item(writer, &writer->operations, json_incref(writer->operation));
+}
+
+static bool add_frame(const rtu_report *report, const rtu_frame *frame)
+{
+    json_writer *writer = report->state;
+    json_t *markers = json_array();
+    for (size_t i = 0; i < frame->marker_count; i++) {
+        json_t *marker = json_object();
+        put(writer, marker, "name", new_text(frame->markers[i].name));
+        put_fields(writer, marker, rtu_usage_fields, &frame->markers[i].usage);
+        append(writer, markers, marker);
+    }
+
+    json_t *object = put_fields(writer, json_object(), rtu_frame_fields, frame);
+    put_fields(writer, object, rtu_usage_fields, &frame->usage);
+    put(writer, object, "markers", markers);
+    return dump_item(writer, &writer->frames, object);
+}
+
+static bool add_diagnostic(const rtu_report *report, const rtu_diagnostic *diagnostic)
+{
+    json_writer *writer = report->state;
+    json_t *object = json_object();
+    put(writer, object, "rule", json_string(diagnostic->rule->id));
+    put(writer, object, "severity", json_string(rtu_severity_word(diagnostic->severity)));
+    put(writer, object, "line", json_integer(saturate(diagnostic->line)));
+    put(writer, object, "message", new_text(diagnostic->message));
+    return dump_item(writer, &writer->diagnostics, object);
+}
+
+static void close_list(FILE *stream, const json_list *list)
+{
+    fputs(list->has_items ? "\n  ]" : "]", stream);
+}
+
+static bool copy_list(FILE *stream, const char *key, const json_list *list)
+{
+    if (fseek(list->stream, 0, SEEK_SET) != 0)
+        return false;
+
+    fprintf(stream, ",\n  \"%s\": [", key);
+    char block[BUFSIZ];
+    for (size_t size_bytes; (size_bytes = fread(block, 1, sizeof block, list->stream)) > 0;)
+        fwrite(block, 1, size_bytes, stream);
+    close_list(stream, list);
+    return !ferror(list->stream);
+}
+
+static json_t *new_input(json_writer *writer, const rtu_report_subject *subject)
+{
+    json_t *object = json_object();
+    put(writer, object, "name", new_text(subject->input_name));
+    put(writer, object, "xxh3", json_string(rtu_label_hash(subject->input_hash).text));
+    return object;
+}
+
+static json_t *new_total(json_writer *writer, const rtu_totals *totals)
+{
+    json_t *object = put_fields(writer, json_object(), rtu_usage_fields, &totals->usage);
+    return put_fields(writer, object, rtu_total_fields, totals);
+}
+
+static bool end(const rtu_report *report)
+{
+    json_writer *writer = report->state;
+    FILE *stream = report->stream;
+    close_list(stream, &writer->operations);
+    return copy_list(stream, "frames", &writer->frames) &&
+           copy_list(stream, "diagnostics", &writer->diagnostics) &&
+           dump(writer, stream, ",\n  \"input\": ", new_input(writer, report->subject)) &&
+           dump(writer, stream, ",\n  \"total\": ", new_total(writer, &report->subject->totals)) &&
+           fputs("\n}\n", stream) >= 0;
+}
+
+static void release(const rtu_report *report)
+{
+    json_writer *writer = report->state;
+    if (writer->frames.stream)
+        fclose(writer->frames.stream);
+    if (writer->diagnostics.stream)
+        fclose(writer->diagnostics.stream);
+    json_decref(writer->operation);
+    json_decref(writer->structure);
+    json_decref(writer->counters);
+    json_decref(writer->phases);
+    json_decref(writer->phase_pool);
+}
+
+const rtu_report_format rtu_json_format = {.state_bytes = sizeof(json_writer),
+                                           .begin = begin,
+                                           .add_operation = add_operation,
+                                           .add_frame = add_frame,
+                                           .add_diagnostic = add_diagnostic,
+                                           .end = end,
+                                           .release = release};

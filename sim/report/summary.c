@@ -1,0 +1,275 @@
+/*
+ * The terminal summary of a timed replay, and the one-line verdict of a check.
+ *
+ * The summary fits one screen whatever the trace: totals, frames and kinds take the lines that they
+ * need, and the tables of operations and structures share the rest.
+ */
+#include <inttypes.h>
+
+#include "report/report.h"
+#include "report/table.h"
+#include "report/tally.h"
+
+enum {
+    SCREEN_LINES = 40,
+    FIXED_LINES = 6,      /* The totals and the closing note. */
+    TABLE_HEAD_LINES = 2, /* A blank line and the titles. */
+    INPUT_NAME_COLUMNS = 40
+};
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t dram_bytes(const rtu_usage *usage)
+{
+    return usage->dram_read_bytes + usage->dram_write_bytes;
+}
+
+/* Returns the lines that it took. */
+static size_t print_table(const rtu_table *table, FILE *stream)
+{
+    if (table->row_count == 0)
+        return 0;
+    fputc('\n', stream);
+    rtu_table_print(table, stream);
+    return TABLE_HEAD_LINES + table->row_count;
+}
+
+static void print_findings(const rtu_totals *totals, FILE *stream)
+{
+    rtu_text_print_styled(stream, totals->errors ? RTU_STYLE_ERROR : RTU_STYLE_PLAIN,
+                          rtu_label_noun(totals->errors, "error").text);
+    fputs(", ", stream);
+    rtu_text_print_styled(stream, totals->warnings ? RTU_STYLE_WARNING : RTU_STYLE_PLAIN,
+                          rtu_label_noun(totals->warnings, "warning").text);
+    if (totals->skipped_operations)
+        fprintf(stream, ", %s skipped",
+                rtu_label_noun(totals->skipped_operations, "operation").text);
+    fputc('\n', stream);
+}
+
+static void print_totals(const rtu_report_subject *subject, FILE *stream)
+{
+    const rtu_totals *totals = &subject->totals;
+    const rtu_usage *usage = &totals->usage;
+    const char *gpu = rtu_text_file_name(rtu_config_name(subject->config));
+
+    rtu_text_print_styled(stream, RTU_STYLE_BOLD,
+                          rtu_text_fit(subject->input_name, INPUT_NAME_COLUMNS).text);
+    fprintf(stream, " on %s\n", rtu_text_fit(gpu, INPUT_NAME_COLUMNS).text);
+    fprintf(stream, "  Time    %s cycles, %s us, for %s in %s\n",
+            rtu_label_count(usage->cycles).text, rtu_label_real(usage->time_us, 1).text,
+            rtu_label_noun(usage->operations, "operation").text,
+            rtu_label_noun(totals->frames, "frame").text);
+    fprintf(stream, "  Memory  %s at the peak; DRAM read %s and wrote %s, at %s GB/s\n",
+            rtu_label_bytes(totals->peak_memory_bytes).text,
+            rtu_label_bytes(usage->dram_read_bytes).text,
+            rtu_label_bytes(usage->dram_write_bytes).text,
+            rtu_label_real(rtu_gb_per_s(dram_bytes(usage), usage->time_us), 1).text);
+    fputs("  Rules   ", stream);
+    print_findings(totals, stream);
+}
+
+static void add_usage(rtu_table *table, const char *name, const rtu_usage *usage)
+{
+    rtu_row *row = rtu_table_add_row(table, name);
+    rtu_row_add(row, rtu_label_count(usage->operations).text);
+    rtu_row_add_cost(row, usage->cycles, usage->time_us, dram_bytes(usage));
+    rtu_row_add(row, rtu_label_real(usage->structure_time_us, 1).text);
+}
+
+static void add_frame_row(rtu_table *table, const char *role, const rtu_frame_tally *frame)
+{
+    rtu_label name;
+    snprintf(name.text, sizeof name.text, "%s%" PRIu64, role, frame->index);
+    add_usage(table, name.text, &frame->usage);
+}
+
+static rtu_usage mean_frame(const rtu_tally *tally)
+{
+    const rtu_usage *sum = &tally->frame_sum;
+    uint64_t count = tally->frame_count;
+    return (rtu_usage){.operations = (sum->operations + count / 2) / count,
+                       .cycles = (sum->cycles + count / 2) / count,
+                       .time_us = sum->time_us / (double)count,
+                       .structure_time_us = sum->structure_time_us / (double)count,
+                       .dram_read_bytes = sum->dram_read_bytes / count,
+                       .dram_write_bytes = sum->dram_write_bytes / count};
+}
+
+static size_t print_frames(const rtu_tally *tally, FILE *stream)
+{
+    static const rtu_column columns[] = {
+        {"Frame", true, 11}, {"Operations", false, 0}, {"Cycles", false, 0},       {"us", false, 0},
+        {"DRAM", false, 0},  {"GB/s", false, 0},       {"Structure us", false, 0}, {0},
+    };
+    rtu_table table = {.columns = columns};
+    if (tally->frame_count > RTU_LISTED_FRAMES) {
+        rtu_usage mean = mean_frame(tally);
+        add_frame_row(&table, "max: ", &tally->longest_frame);
+        add_frame_row(&table, "2nd: ", &tally->next_longest_frame);
+        add_usage(&table, "mean", &mean);
+        add_frame_row(&table, "min: ", &tally->shortest_frame);
+    } else if (tally->frame_count > 1) { /* A single frame would only repeat the totals. */
+        for (size_t i = 0; i < tally->frame_count; i++)
+            add_frame_row(&table, "", &tally->first_frames[i]);
+    }
+    return print_table(&table, stream);
+}
+
+static size_t print_kinds(const rtu_tally *tally, const rtu_usage *total, FILE *stream)
+{
+    static const rtu_column columns[] = {
+        {"Kind", true, 11}, {"Operations", false, 0}, {"Cycles", false, 0},      {"us", false, 0},
+        {"DRAM", false, 0}, {"GB/s", false, 0},       {"Of the time", false, 0}, {0},
+    };
+    rtu_table table = {.columns = columns};
+    for (rtu_operation_kind kind = 0; kind < RTU_OP_KIND_COUNT; kind++) {
+        const rtu_kind_tally *sum = &tally->kinds[kind];
+        if (sum->count == 0)
+            continue;
+
+        double share = total->cycles ? (double)sum->busy.cycles / (double)total->cycles : 0;
+        rtu_label percent;
+        snprintf(percent.text, sizeof percent.text, "%.1f%%", 100 * share);
+
+        rtu_row *row = rtu_table_add_row(&table, rtu_operation_kind_name(kind));
+        rtu_row_add(row, rtu_label_count(sum->count).text);
+        rtu_row_add_cost(row, sum->busy.cycles, share * total->time_us, sum->dram_bytes);
+        rtu_row_add(row, percent.text);
+    }
+    return print_table(&table, stream);
+}
+
+static rtu_row *add_entry(rtu_table *table, const rtu_ranked *entry)
+{
+    rtu_row *row = rtu_table_add_row(table, entry->name.text);
+    rtu_row_add(row, rtu_operation_kind_name(entry->operation.kind));
+    return row;
+}
+
+static void print_operations(const rtu_tally *tally, uint64_t count, size_t rows, FILE *stream)
+{
+    bool shows_all = count <= smaller(rows, RTU_RANKING_CAPACITY);
+    const rtu_ranking *ranking = shows_all ? &tally->operations : &tally->distinct;
+    const rtu_column columns[] = {
+        {shows_all ? "Operation" : "Costliest", true, 11},
+        {"Kind", true, 0},
+        {"Line", false, 0},
+        {"Cycles", false, 0},
+        {"us", false, 0},
+        {"DRAM", false, 0},
+        {"GB/s", false, 0},
+        {"Limiter", true, 0},
+        {0},
+    };
+    rtu_table table = {.columns = columns};
+    for (size_t i = 0; i < smaller(ranking->count, rows); i++) {
+        const rtu_ranked *entry = &ranking->entries[i];
+        const rtu_operation *operation = &entry->operation;
+        rtu_row *row = add_entry(&table, entry);
+        rtu_row_add(row, rtu_label_line(operation->line).text);
+        rtu_row_add_cost(row, operation->cycles, operation->time_us,
+                         operation->dram_read_bytes + operation->dram_write_bytes);
+        rtu_row_add(row, entry->limiter.text);
+    }
+    print_table(&table, stream);
+}
+
+static rtu_row *add_structure(rtu_table *table, const rtu_ranked *entry)
+{
+    const rtu_structure_info *structure = &entry->structure;
+    rtu_row *row = add_entry(table, entry);
+    rtu_row_add(row, rtu_label_count(structure->primitives).text);
+    rtu_row_add(row, rtu_label_bytes(structure->result_bytes).text);
+    rtu_row_add(row, rtu_label_bytes(structure->compacted_bytes).text);
+    rtu_row_add(row, rtu_label_count(structure->depth).text);
+    rtu_row_add(row, rtu_label_real(structure->sah, 2).text);
+    return row;
+}
+
+/* The largest structures, and then the updates whose trees have decayed most. */
+static void print_structures(const rtu_tally *tally, size_t rows, FILE *stream)
+{
+    const rtu_column columns[] = {
+        {"Structure", true, 11},
+        {"Kind", true, 0},
+        {"Primitives", false, 0},
+        {"Size", false, 0},
+        {"Compacted", false, 0},
+        {"Depth", false, 0},
+        {"SAH", false, 0},
+        {tally->updates.count ? "SAH decay" : NULL, true, 0},
+        {0},
+    };
+    size_t update_rows = smaller(tally->updates.count, (rows + 1) / 2);
+    size_t built_rows = smaller(tally->structures.count, rows - update_rows);
+    update_rows = smaller(tally->updates.count, rows - built_rows);
+
+    rtu_table table = {.columns = columns};
+    for (size_t i = 0; i < built_rows; i++)
+        add_structure(&table, &tally->structures.entries[i]);
+    for (size_t i = 0; i < update_rows; i++) {
+        const rtu_ranked *entry = &tally->updates.entries[i];
+        rtu_label decay;
+        snprintf(decay.text, sizeof decay.text, "%+.1f%% in frame %" PRIu64,
+                 100 * rtu_sah_decay(&entry->structure), entry->operation.frame);
+        rtu_row_add(add_structure(&table, entry), decay.text);
+    }
+    print_table(&table, stream);
+}
+
+static bool print_summary(const rtu_report *report)
+{
+    const rtu_tally *tally = report->state;
+    const rtu_usage *total = &report->subject->totals.usage;
+    FILE *stream = report->stream;
+
+    print_totals(report->subject, stream);
+    size_t rows = SCREEN_LINES - FIXED_LINES - 2 * TABLE_HEAD_LINES;
+    rows -= print_frames(tally, stream);
+    rows -= print_kinds(tally, total, stream);
+
+    size_t structure_rows = smaller(tally->structures.count + tally->updates.count, rows / 3);
+    size_t operation_rows = rows - structure_rows;
+    print_operations(tally, total->operations, operation_rows, stream);
+    print_structures(tally, rows - smaller(total->operations, operation_rows), stream);
+
+    fputc('\n', stream);
+    rtu_text_print_styled(stream, RTU_STYLE_FAINT,
+                          "Timings are model estimates, not validated against a console.");
+    fputc('\n', stream);
+    return true;
+}
+
+static bool add_operation(const rtu_report *report, const rtu_operation *operation)
+{
+    rtu_tally_operation(report->state, operation);
+    return true;
+}
+
+static bool add_frame(const rtu_report *report, const rtu_frame *frame)
+{
+    rtu_tally_frame(report->state, frame);
+    return true;
+}
+
+const rtu_report_format rtu_summary_format = {.state_bytes = sizeof(rtu_tally),
+                                              .add_operation = add_operation,
+                                              .add_frame = add_frame,
+                                              .end = print_summary};
+
+static bool print_verdict(const rtu_report *report)
+{
+    const rtu_totals *totals = &report->subject->totals;
+    rtu_text_print(report->stream, report->subject->input_name);
+    fprintf(
+        report->stream, ": %s checked: ",
+        rtu_label_noun(totals->usage.operations + totals->skipped_operations, "operation").text);
+    print_findings(totals, report->stream);
+    return true;
+}
+
+const rtu_report_format rtu_verdict_format = {.end = print_verdict};
