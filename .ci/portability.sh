@@ -51,6 +51,8 @@ step_headers() {
 
     per_element=$(grep -r -l --include='*.h' '^RTU_INLINE ' model/base model/bvh | sort)
     for header in $per_element; do
+        # Code on the host's vectors belongs to the loops around the per-element logic.
+        [[ $(gcc -MM -Iinclude -Imodel "$header") != *base/vector.h* ]] || continue
         echo "$header"
         compile_as_cpp "$header" -ffreestanding -Iinclude -Imodel -I.
         compile_for_gpu "$header"
