@@ -78,13 +78,13 @@ rtu_plan *rtu_plan_create(const rtu_layout *layout, const rtu_work *works, size_
 
     rtu_plan *plan = take(&cursor, sizeof *plan);
     *plan = (rtu_plan){.operation_count = count};
-    plan->packet.is_work = count > 0;
-    plan->packet.tasks = take(&cursor, task_bytes);
+    plan->parcel.is_work = count > 0;
+    plan->parcel.tasks = take(&cursor, task_bytes);
     size_t *stream_ends = take(&cursor, stream_bytes);
     for (size_t stream = 0; stream < layout->stream_count; stream++)
         stream_ends[stream] = layout->stream_ends[stream];
-    plan->packet.stream_ends = stream_ends;
-    plan->packet.stream_count = layout->stream_count;
+    plan->parcel.stream_ends = stream_ends;
+    plan->parcel.stream_count = layout->stream_count;
 
     plan->operations = take(&cursor, operation_bytes);
     rtu_stint *stints = take(&cursor, stint_bytes);

@@ -26,7 +26,7 @@ typedef struct {
 } rtu_planned;
 
 typedef struct rtu_plan {
-    rtu_packet packet;
+    rtu_parcel parcel;
     rtu_planned *operations;
     size_t operation_count;
 

@@ -15,12 +15,21 @@ bool rtu_planner_init(rtu_planner *planner, const rtu_config *config, rtu_thread
 
 void rtu_planner_clear(rtu_planner *planner)
 {
-    if (planner->hierarchy)
-        rtu_hierarchy_destroy(planner->hierarchy);
+    rtu_hierarchy_destroy(planner->hierarchy);
     rtu_layout_clear(&planner->layout);
     free(planner->traffic);
     free(planner->entries);
     *planner = (rtu_planner){0};
+}
+
+/* Probes have no addresses, so the hierarchy does not see them. */
+static void add_probes(const rtu_solver *solver, const rtu_replay_entry *entry)
+{
+    rtu_level_traffic *first = &entry->traffic->levels[solver->levels[0]];
+    uint64_t probes = entry->kernel->demand.probes;
+    first->reads += probes;
+    first->read_hits += probes;
+    first->bytes += probes * RTU_PIECE_BYTES;
 }
 
 static bool replay(rtu_planner *planner, uint32_t sample_mask)
@@ -33,8 +42,11 @@ static bool replay(rtu_planner *planner, uint32_t sample_mask)
     size_t count =
         rtu_layout_interleave(&planner->layout, planner->solver.config->command_streams_per_queue,
                               planner->traffic, planner->entries);
-    return count == 0 ||
-           rtu_hierarchy_replay(planner->hierarchy, planner->entries, count, sample_mask);
+    if (!rtu_hierarchy_replay(planner->hierarchy, planner->entries, count, sample_mask))
+        return false;
+    for (size_t index = 0; index < count; index++)
+        add_probes(&planner->solver, &planner->entries[index]);
+    return true;
 }
 
 static void price_without_kernels(const rtu_solver *solver, const rtu_work *work,
@@ -101,7 +113,7 @@ rtu_plan *rtu_planner_batch(rtu_planner *planner, const rtu_work *works, size_t 
     for (size_t index = 0; index < layout->stage_count; index++) {
         const rtu_stage *stage = &layout->stages[index];
         const rtu_member *first = &layout->members[stage->first_member];
-        rtu_gpu_task *task = &plan->packet.tasks[index];
+        rtu_gpu_task *task = &plan->parcel.tasks[index];
         if (first->kernel)
             price_stage(planner, stage, plan, task);
         else
@@ -117,6 +129,6 @@ rtu_plan *rtu_planner_pause(double cycles)
     rtu_layout one_task = {.stage_count = 1, .stream_ends = &stream_end, .stream_count = 1};
     rtu_plan *plan = rtu_plan_create(&one_task, NULL, 0);
     if (plan)
-        plan->packet.tasks[0] = rtu_solver_delay(cycles, RTU_LIMITER_NONE);
+        plan->parcel.tasks[0] = rtu_solver_delay(cycles, RTU_LIMITER_NONE);
     return plan;
 }

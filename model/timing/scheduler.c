@@ -19,10 +19,10 @@ typedef struct {
 
 /* A queue, as the scheduler sees it. */
 struct rtu_lane {
-    rtu_packet *head;
-    rtu_packet *tail;
-    uint64_t added_packets;
-    uint64_t ended_packets;
+    rtu_parcel *head;
+    rtu_parcel *tail;
+    uint64_t added_parcels;
+    uint64_t ended_parcels;
     uint64_t frame_position; /* Of its last work in this frame; 0 if it had none. */
 
     size_t started_streams; /* Of head. */
@@ -39,7 +39,7 @@ struct rtu_lane {
 
 static bool is_reached(const rtu_scheduler *scheduler, rtu_ticket ticket)
 {
-    return ticket.position == 0 || scheduler->lanes[ticket.queue].ended_packets >= ticket.position;
+    return ticket.position == 0 || scheduler->lanes[ticket.queue].ended_parcels >= ticket.position;
 }
 
 static void start_task(rtu_lane *lane, running_task *running, uint64_t now_cycle)
@@ -70,18 +70,18 @@ static void end_task(rtu_lane *lane, const running_task *running, uint64_t now_c
 
 static void start_streams(const rtu_scheduler *scheduler, rtu_lane *lane)
 {
-    const rtu_packet *packet = lane->head;
-    while (lane->started_streams < packet->stream_count &&
+    const rtu_parcel *parcel = lane->head;
+    while (lane->started_streams < parcel->stream_count &&
            lane->running_count < scheduler->streams_per_queue) {
         size_t stream = lane->started_streams++;
         running_task *running = &lane->running[lane->running_count++];
-        running->task = packet->tasks + (stream ? packet->stream_ends[stream - 1] : 0);
-        running->stream_end = packet->tasks + packet->stream_ends[stream];
+        running->task = parcel->tasks + (stream ? parcel->stream_ends[stream - 1] : 0);
+        running->stream_end = parcel->tasks + parcel->stream_ends[stream];
         start_task(lane, running, scheduler->now_cycle);
     }
 }
 
-/* Starts what the lane can start. Returns whether a packet ended, which may free another lane. */
+/* Starts what the lane can start. Returns whether a parcel ended, which may free another lane. */
 static bool fill_lane(const rtu_scheduler *scheduler, rtu_lane *lane)
 {
     bool any_ended = false;
@@ -91,9 +91,9 @@ static bool fill_lane(const rtu_scheduler *scheduler, rtu_lane *lane)
             break;
         lane->head->has_ended = true;
         lane->head = lane->head->next;
-        lane->ended_packets++;
+        lane->ended_parcels++;
         lane->started_streams = 0;
-        /* Counting afresh makes equal packets round alike, wherever they lie in time. */
+        /* Counting afresh makes equal parcels round alike, wherever they lie in time. */
         lane->progress = 0;
         memset(lane->delays, 0, sizeof lane->delays);
         any_ended = true;
@@ -221,7 +221,7 @@ void rtu_scheduler_clear(rtu_scheduler *scheduler)
     *scheduler = (rtu_scheduler){0};
 }
 
-bool rtu_scheduler_add(rtu_scheduler *scheduler, uint32_t queue, rtu_packet *packet)
+bool rtu_scheduler_add(rtu_scheduler *scheduler, uint32_t queue, rtu_parcel *parcel)
 {
     if (!RTU_RESERVE(scheduler->lanes, scheduler->lane_capacity, (size_t)queue + 1))
         return false;
@@ -233,17 +233,17 @@ bool rtu_scheduler_add(rtu_scheduler *scheduler, uint32_t queue, rtu_packet *pac
     if (!lane->running)
         return false;
 
-    packet->has_ended = false;
-    packet->next = NULL;
+    parcel->has_ended = false;
+    parcel->next = NULL;
     if (lane->head)
-        lane->tail->next = packet;
+        lane->tail->next = parcel;
     else
-        lane->head = packet;
-    lane->tail = packet;
-    lane->added_packets++;
-    if (packet->is_work)
-        lane->frame_position = lane->added_packets;
-    /* No ticket for this packet exists yet, so no other lane can be waiting for it. */
+        lane->head = parcel;
+    lane->tail = parcel;
+    lane->added_parcels++;
+    if (parcel->is_work)
+        lane->frame_position = lane->added_parcels;
+    /* No ticket for this parcel exists yet, so no other lane can be waiting for it. */
     fill_lane(scheduler, lane);
     return true;
 }
@@ -251,7 +251,7 @@ bool rtu_scheduler_add(rtu_scheduler *scheduler, uint32_t queue, rtu_packet *pac
 rtu_ticket rtu_scheduler_ticket(const rtu_scheduler *scheduler, uint32_t queue)
 {
     bool exists = queue < scheduler->lane_count;
-    return (rtu_ticket){queue, exists ? scheduler->lanes[queue].added_packets : 0};
+    return (rtu_ticket){queue, exists ? scheduler->lanes[queue].added_parcels : 0};
 }
 
 void rtu_scheduler_wait_ticket(rtu_scheduler *scheduler, rtu_ticket ticket)
@@ -260,9 +260,9 @@ void rtu_scheduler_wait_ticket(rtu_scheduler *scheduler, rtu_ticket ticket)
         run_to_next_event(scheduler);
 }
 
-void rtu_scheduler_wait_packet(rtu_scheduler *scheduler, const rtu_packet *packet)
+void rtu_scheduler_wait_parcel(rtu_scheduler *scheduler, const rtu_parcel *parcel)
 {
-    while (!packet->has_ended)
+    while (!parcel->has_ended)
         run_to_next_event(scheduler);
 }
 
@@ -273,7 +273,7 @@ static bool next_frame_may_start(const rtu_scheduler *scheduler)
         const rtu_lane *lane = &scheduler->lanes[index];
         if (lane->frame_position == 0)
             continue;
-        if (lane->ended_packets >= lane->frame_position)
+        if (lane->ended_parcels >= lane->frame_position)
             return true;
         had_work = true;
     }

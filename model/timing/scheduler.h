@@ -1,11 +1,11 @@
 /*
  * The scheduler: places tasks in time, as fluids that share the GPU's resources.
  *
- * A queue runs one packet at a time, and some of that packet's streams at once. When its running
+ * A queue runs one parcel at a time, and some of that parcel's streams at once. When its running
  * tasks ask for more than the whole of a resource, they all slow down until they fit. Queues then
  * compete as equals: those that use an oversubscribed resource slow down again.
  *
- * Time moves only when the caller waits, and a new packet may start at the present time. So the
+ * Time moves only when the caller waits, and a new parcel may start at the present time. So the
  * present is also the floor below which nothing can change.
  *
  * Not modelled: queue priorities.
@@ -17,7 +17,7 @@
 #include "timing/timeline.h"
 
 /* Streams that may overlap. A stream is one or more consecutive tasks, which run in order. */
-typedef struct rtu_packet {
+typedef struct rtu_parcel {
     rtu_gpu_task *tasks;
     const size_t *stream_ends; /* The index after each stream's last task. */
     size_t stream_count;
@@ -26,8 +26,8 @@ typedef struct rtu_packet {
 
     /* From the scheduler. */
     bool has_ended;
-    struct rtu_packet *next;
-} rtu_packet;
+    struct rtu_parcel *next;
+} rtu_parcel;
 
 typedef struct rtu_lane rtu_lane;
 
@@ -42,14 +42,14 @@ typedef struct {
 
 void rtu_scheduler_clear(rtu_scheduler *scheduler);
 
-/* The packet must stay in place until it has ended. False when the host is out of memory. */
-bool rtu_scheduler_add(rtu_scheduler *scheduler, uint32_t queue, rtu_packet *packet);
+/* The parcel must stay in place until it has ended. False when the host is out of memory. */
+bool rtu_scheduler_add(rtu_scheduler *scheduler, uint32_t queue, rtu_parcel *parcel);
 
 rtu_ticket rtu_scheduler_ticket(const rtu_scheduler *scheduler, uint32_t queue);
 
-/* These move time on until a ticket is reached, or a packet has ended. */
+/* These move time on until a ticket is reached, or a parcel has ended. */
 void rtu_scheduler_wait_ticket(rtu_scheduler *scheduler, rtu_ticket ticket);
-void rtu_scheduler_wait_packet(rtu_scheduler *scheduler, const rtu_packet *packet);
+void rtu_scheduler_wait_parcel(rtu_scheduler *scheduler, const rtu_parcel *parcel);
 
 /* Moves time on until one of the queues given work since the last call has ended that work. */
 void rtu_scheduler_end_frame(rtu_scheduler *scheduler);

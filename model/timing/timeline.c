@@ -69,7 +69,7 @@ void rtu_timeline_destroy(rtu_timeline *timeline)
 static bool deliver_oldest(rtu_timeline *timeline)
 {
     const rtu_plan *plan = timeline->oldest;
-    rtu_scheduler_wait_packet(&timeline->scheduler, &plan->packet);
+    rtu_scheduler_wait_parcel(&timeline->scheduler, &plan->parcel);
     for (size_t index = 0; index < plan->operation_count; index++) {
         rtu_phase_result phases[RTU_PHASE_COUNT];
         rtu_operation result = rtu_plan_result(&plan->operations[index], timeline->config, phases);
@@ -87,7 +87,7 @@ static bool deliver_oldest(rtu_timeline *timeline)
 static bool deliver_due(rtu_timeline *timeline)
 {
     while (timeline->oldest &&
-           (timeline->oldest->packet.has_ended || timeline->pending_plans > MAX_PENDING_PLANS ||
+           (timeline->oldest->parcel.has_ended || timeline->pending_plans > MAX_PENDING_PLANS ||
             timeline->pending_operations > MAX_PENDING_OPERATIONS)) {
         if (!deliver_oldest(timeline))
             return false;
@@ -98,7 +98,7 @@ static bool deliver_due(rtu_timeline *timeline)
 /* Takes over the plan. NULL stands for one that could not be allocated. */
 static bool add_plan(rtu_timeline *timeline, uint32_t queue, rtu_plan *plan)
 {
-    if (!plan || !rtu_scheduler_add(&timeline->scheduler, queue, &plan->packet)) {
+    if (!plan || !rtu_scheduler_add(&timeline->scheduler, queue, &plan->parcel)) {
         free(plan);
         return false;
     }
@@ -150,7 +150,7 @@ bool rtu_timeline_queue_wait(rtu_timeline *timeline, uint32_t queue, rtu_ticket 
         return true;
     rtu_plan *plan = rtu_planner_pause(0);
     if (plan)
-        plan->packet.after = ticket;
+        plan->parcel.after = ticket;
     return add_plan(timeline, queue, plan);
 }
 
