@@ -3,6 +3,7 @@
  *
  * A write-through level serves plain loads and lets everything else pass. A write-back level serves
  * every request; a store takes a line without fetching it, and only dirty pieces are written back.
+ * A read fetches each sector that it touches unless all of that sector is there.
  *
  * Not modelled: data, and fills in flight. A line hits from the moment that it was asked for.
  */
@@ -47,7 +48,7 @@ typedef struct {
 bool rtu_cache_init(rtu_cache *cache, const rtu_config *config, uint32_t level);
 void rtu_cache_free(rtu_cache *cache);
 
-/* Forgets everything, dirty data included. */
+/* For a write-through level. */
 void rtu_cache_empty(rtu_cache *cache);
 
 /*
@@ -60,23 +61,26 @@ void rtu_cache_extend_sample(rtu_cache *cache, uint32_t sample_mask);
 RTU_VEC_DECLARE(bool, rtu_cache_serve, rtu_cache *cache, rtu_packet *packet);
 
 typedef struct {
-    uint32_t first_word; /* Of the set. */
-    rtu_dealt dealt;     /* Its round is the tag. */
+    rtu_u32x8 first_word; /* Of the set. */
+    rtu_dealt dealt;      /* Its round is the tag. */
 } rtu_cache_location;
 
-/* Where a request belongs. Its pieces must lie in one of the level's lines. */
-RTU_INLINE rtu_cache_location rtu_cache_locate(const rtu_cache_shape *shape, uint32_t line,
-                                               uint32_t detail)
+/* Where requests belong. The pieces of each must lie in one of the level's lines. */
+RTU_INLINE rtu_cache_location rtu_cache_locate(const rtu_cache_shape *shape, rtu_u32x8 lines,
+                                               rtu_u32x8 details)
 {
-    uint32_t group = rtu_line_group(line) & ((1U << shape->group_bits) - 1);
-    uint32_t instance = rtu_remainder((detail & RTU_CU_FIELD) >> RTU_CU_SHIFT, shape->instances);
-    rtu_dealt dealt = rtu_deal(rtu_rank_in_group(line, shape->group_bits), shape->places);
+    rtu_u32x8 slab = rtu_group_of(lines, shape->group_bits);
+    if (shape->instances.value > 1)
+        slab = slab * shape->instances.value +
+               rtu_remainder((details & RTU_CU_FIELD) >> RTU_CU_SHIFT, shape->instances);
 
-    uint32_t block =
-        (group * shape->instances.value + instance) * shape->places.value + dealt.place;
-    uint32_t piece = (line & 1) << 2 | (detail & 0xc ? 2U : 0U) | (detail & 0xa ? 1U : 0U);
-    uint32_t set = (block << 3 | piece) >> __builtin_ctz(shape->line_pieces);
-    return (rtu_cache_location){set << __builtin_ctz(shape->set_words), dealt};
+    rtu_dealt dealt = rtu_deal(rtu_rank_of(lines, shape->group_bits), shape->places);
+    rtu_u32x8 set = (slab * shape->places.value + dealt.place) << 1 | (lines & 1);
+    if (shape->line_pieces <= 2)
+        set = set << 1 | ((rtu_u32x8)((details & 0xc) != 0) & 1);
+    if (shape->line_pieces == 1)
+        set = set << 1 | ((rtu_u32x8)((details & 0xa) != 0) & 1);
+    return (rtu_cache_location){set * shape->set_words, dealt};
 }
 
 #endif

@@ -1,168 +1,197 @@
 /*
  * A cache level serves a packet, a strip at a time.
  *
- * Only the look-up depends on earlier requests. The passes before and after it are plain loops over
- * arrays, without branches, which the compiler turns into vector code.
+ * Only the look-up depends on earlier requests. The passes before and after it take eight at once.
  */
-#include <string.h>
-
 #include "timing/cache.h"
 #include "timing/lru.h"
 
 typedef struct {
-    const uint32_t *lines;
-    const uint32_t *details;
-    size_t count;
-} strip;
-
-typedef struct {
     uint32_t sets[RTU_STRIP_REQUESTS]; /* Each set's first word. */
     uint32_t places[RTU_STRIP_REQUESTS];
-    uint32_t keys[RTU_STRIP_REQUESTS];  /* The word that a request leaves if its line is new. */
-    uint32_t found[RTU_STRIP_REQUESTS]; /* The word that it renewed or evicted. */
-    uint32_t outcomes[RTU_STRIP_REQUESTS];
-    uint32_t next_lines[2 * RTU_STRIP_REQUESTS];
-    uint32_t next_details[2 * RTU_STRIP_REQUESTS];
+    uint32_t keys[RTU_STRIP_REQUESTS];     /* The word that a request leaves if its line is new. */
+    uint32_t found[RTU_STRIP_REQUESTS];    /* The word that it renewed or evicted. */
+    uint32_t outcomes[RTU_STRIP_REQUESTS]; /* Reads, read hits, writes, pieces. */
 } notes;
-
-RTU_INLINE uint32_t all_if(bool condition)
-{
-    return condition ? UINT32_MAX : 0;
-}
 
 RTU_INLINE int state_bits(bool write_back)
 {
     return write_back ? RTU_BACK_STATE_BITS : RTU_THROUGH_STATE_BITS;
 }
 
-RTU_INLINE uint32_t whole_sectors(uint32_t pieces, uint32_t sector_pieces)
+RTU_INLINE rtu_u32x8 whole_sectors(rtu_u32x8 pieces, uint32_t sector_pieces)
 {
-    pieces |= ((pieces >> 1 & 0x5) | (pieces << 1 & 0xa)) & all_if(sector_pieces >= 2);
-    return pieces | (((pieces >> 2 & 0x3) | (pieces << 2 & 0xc)) & all_if(sector_pieces == 4));
+    if (sector_pieces == 4)
+        return (rtu_u32x8)((rtu_i32x8)pieces > 0) & RTU_ALL_PIECES;
+    if (sector_pieces == 2)
+        return pieces | (pieces >> 1 & 0x5) | (pieces << 1 & 0xa);
+    return pieces;
 }
 
-/* What the cache held of the key's line: the word that was found, unless that was a victim. */
-RTU_INLINE uint32_t held_word(uint32_t found, uint32_t key, bool write_back)
+RTU_INLINE void locate(rtu_cache_shape shape, bool write_back, rtu_strip strip, notes *noted)
 {
-    return found & all_if((found ^ key) >> state_bits(write_back) == 0);
-}
+    for (size_t i = 0; i < strip.count; i += RTU_LANES) {
+        rtu_u32x8 details = rtu_load_u32x8(strip.details + i);
+        rtu_cache_location at = rtu_cache_locate(&shape, rtu_load_u32x8(strip.lines + i), details);
+        rtu_u32x8 pieces = details & RTU_ALL_PIECES;
+        rtu_u32x8 state = whole_sectors(pieces, shape.sector_pieces);
 
-RTU_INLINE bool lacks_pieces(uint32_t held, uint32_t detail)
-{
-    return (detail & ~held & RTU_ALL_PIECES) != 0;
-}
-
-RTU_INLINE void locate(rtu_cache_shape shape, strip in, notes *restrict noted)
-{
-    for (size_t i = 0; i < in.count; i++) {
-        uint32_t detail = in.details[i];
-        rtu_cache_location location = rtu_cache_locate(&shape, in.lines[i], detail);
-        uint32_t pieces = detail & RTU_ALL_PIECES;
-        uint32_t state = whole_sectors(pieces, shape.sector_pieces);
-
-        if (shape.write_back) {
-            rtu_access access = rtu_detail_access(detail);
-            state = access == RTU_STORE ? pieces : state;
-            state |= pieces << RTU_DIRTY_SHIFT & all_if(access >= RTU_STORE);
-            noted->places[i] = location.dealt.place;
+        if (write_back) {
+            rtu_i32x8 stores = rtu_has_access(details, RTU_STORE);
+            rtu_u32x8 dirties = (rtu_u32x8)(stores | rtu_has_access(details, RTU_ATOMIC));
+            state = rtu_select(stores, pieces, state) | (pieces << RTU_DIRTY_SHIFT & dirties);
+            rtu_store_u32x8(noted->places + i, at.dealt.place);
         }
-        noted->sets[i] = location.first_word;
-        noted->keys[i] = location.dealt.round << state_bits(shape.write_back) | state;
+        rtu_store_u32x8(noted->sets + i, at.first_word);
+        rtu_store_u32x8(noted->keys + i, at.dealt.round << state_bits(write_back) | state);
+        rtu_store_u32x8(noted->found + i, rtu_splat(0));
     }
 }
 
-RTU_INLINE void look_up(uint32_t *words, rtu_cache_shape shape, uint32_t set_words, strip in,
-                        notes *restrict noted)
-{
-    uint32_t oldest = 1U << (shape.ways - 1);
+/* How a level treats the state of a line. Each gets a loop of its own. */
+typedef enum {
+    WHOLE_LINES, /* Write-through, with one sector: a request always leaves its key. */
+    SECTORS,
+    DIRTY_SECTORS
+} line_state;
 
-    for (size_t i = 0; i < in.count; i++) {
-        if (!shape.write_back && rtu_detail_access(in.details[i]) != RTU_LOAD) {
-            noted->found[i] = 0;
+RTU_INLINE void look_up(uint32_t *words, uint32_t ways, uint32_t set_words, line_state state,
+                        rtu_strip strip, notes *noted)
+{
+    uint32_t oldest = 1U << (ways - 1);
+    int bits = state == WHOLE_LINES ? 0 : state_bits(state == DIRTY_SECTORS);
+
+    for (size_t i = 0; i < strip.count; i++) {
+        if (state != DIRTY_SECTORS &&
+            (strip.details[i] & RTU_ACCESS_FIELD) != RTU_LOAD << RTU_ACCESS_SHIFT)
             continue;
-        }
         uint32_t *set = words + noted->sets[i];
         uint32_t key = noted->keys[i];
-        uint32_t matches = rtu_lru_matches(set, set_words, key, state_bits(shape.write_back));
+        uint32_t matches = rtu_lru_matches(set, set_words, key, bits);
         uint32_t position = (uint32_t)__builtin_ctz(matches | oldest);
         uint32_t found = set[position];
-        uint32_t held = held_word(found, key, shape.write_back);
+        uint32_t held = found & (0U - ((found ^ key) < 1U << bits));
 
-        /* A hit on what stores left does not fill the rest of the sector. */
-        if (shape.write_back)
-            key &= ~(RTU_ALL_PIECES & all_if(!lacks_pieces(held, in.details[i])));
-        rtu_lru_renew(set, set_words, position, held | key);
+        rtu_lru_renew(set, set_words, position, state == WHOLE_LINES ? key : held | key);
         noted->found[i] = found;
     }
 }
 
-RTU_INLINE void look_up_in_any_shape(uint32_t *words, rtu_cache_shape shape, strip in,
-                                     notes *restrict noted)
+RTU_INLINE void look_up_in(rtu_cache *cache, line_state state, rtu_strip strip, notes *noted)
 {
-    if (shape.set_words == 4)
-        look_up(words, shape, 4, in, noted);
-    else if (shape.set_words == 8)
-        look_up(words, shape, 8, in, noted);
-    else if (shape.set_words == 16)
-        look_up(words, shape, 16, in, noted);
+    uint32_t ways = cache->shape.ways;
+
+    if (cache->shape.set_words == 4)
+        look_up(cache->words, ways, 4, state, strip, noted);
+    else if (cache->shape.set_words == 8)
+        look_up(cache->words, ways, 8, state, strip, noted);
+    else if (cache->shape.set_words == 16)
+        look_up(cache->words, ways, 16, state, strip, noted);
     else
-        look_up(words, shape, 32, in, noted);
+        look_up(cache->words, ways, 32, state, strip, noted);
 }
 
-/* The same owner's and CU's request for other pieces. */
-RTU_INLINE uint32_t next_detail(uint32_t detail, rtu_access access, uint32_t pieces)
+/* What the cache held of each key's line: the word that was found, unless that was a victim. */
+RTU_INLINE rtu_u32x8 held_words(rtu_u32x8 found, rtu_u32x8 keys, bool write_back)
 {
-    return (detail & ~(uint32_t)(RTU_ACCESS_FIELD | RTU_ALL_PIECES)) |
+    return found & (rtu_u32x8)((found ^ keys) >> state_bits(write_back) == 0);
+}
+
+/* The same owners' and CUs' requests for other pieces. */
+RTU_INLINE rtu_u32x8 next_details(rtu_u32x8 details, rtu_access access, rtu_u32x8 pieces)
+{
+    return (details & ~(uint32_t)(RTU_ACCESS_FIELD | RTU_ALL_PIECES)) |
            (uint32_t)access << RTU_ACCESS_SHIFT | pieces;
 }
 
-/* Each request leads to one further down, which has no pieces if it hit. */
-RTU_INLINE void resolve_through(rtu_cache_shape shape, strip in, notes *restrict noted)
+RTU_INLINE void note_outcomes(uint32_t *outcomes, rtu_u32x8 details, rtu_i32x8 reads,
+                              rtu_u32x8 fetched, rtu_i32x8 writes)
 {
-    for (size_t i = 0; i < in.count; i++) {
-        uint32_t detail = in.details[i];
-        bool is_read = rtu_detail_access(detail) == RTU_LOAD;
-        uint32_t held = held_word(noted->found[i], noted->keys[i], false);
-        uint32_t fetched = noted->keys[i] & ~held & RTU_ALL_PIECES;
-
-        noted->next_details[i] = is_read ? next_detail(detail, RTU_LOAD, fetched) : detail;
-        noted->outcomes[i] =
-            rtu_outcome(is_read, is_read & (fetched == 0), 0, rtu_detail_piece_count(detail));
-    }
-    (void)shape;
+    rtu_u32x8 hits = (rtu_u32x8)(reads & (fetched == 0));
+    rtu_store_u32x8(outcomes, rtu_outcomes((rtu_u32x8)reads & 1, hits & 1, (rtu_u32x8)writes & 1,
+                                           rtu_piece_counts(details)));
 }
 
-/* Each request leads to a fetch and a write-back, either of which may have no pieces. */
-RTU_INLINE void resolve_back(rtu_cache_shape shape, strip in, notes *restrict noted)
+/* A load goes on if it missed, and anything else in any case. */
+RTU_INLINE void resolve_through(rtu_strip strip, notes *noted, rtu_requests *next)
 {
-    for (size_t i = 0; i < in.count; i++) {
-        uint32_t line = in.lines[i];
-        uint32_t detail = in.details[i];
-        uint32_t found = noted->found[i];
-        uint32_t held = held_word(found, noted->keys[i], true);
-        uint32_t reads = all_if(rtu_detail_access(detail) != RTU_STORE);
-        uint32_t misses = reads & all_if(lacks_pieces(held, detail));
-        uint32_t fetched = noted->keys[i] & misses & RTU_ALL_PIECES;
+    for (size_t i = 0; i < strip.count; i += RTU_LANES) {
+        rtu_u32x8 details = rtu_load_u32x8(strip.details + i);
+        rtu_u32x8 keys = rtu_load_u32x8(noted->keys + i);
+        rtu_u32x8 held = held_words(rtu_load_u32x8(noted->found + i), keys, false);
+        rtu_u32x8 fetched = keys & ~held & RTU_ALL_PIECES;
+        rtu_i32x8 reads = rtu_has_access(details, RTU_LOAD);
 
-        rtu_dealt victim = {found >> RTU_BACK_STATE_BITS, noted->places[i]};
-        uint32_t victim_rank = rtu_dealt_item(victim, shape.places.value);
-        uint32_t dirty = (found ^ held) >> RTU_DIRTY_SHIFT & RTU_ALL_PIECES;
-
-        noted->next_lines[2 * i] = line;
-        noted->next_details[2 * i] =
-            next_detail(detail, RTU_LOAD, whole_sectors(fetched & ~held, shape.sector_pieces));
-        noted->next_lines[2 * i + 1] =
-            rtu_line_of_rank(victim_rank, rtu_line_group(line), shape.group_bits) | (line & 1);
-        noted->next_details[2 * i + 1] = next_detail(detail, RTU_STORE, dirty);
-        noted->outcomes[i] =
-            rtu_outcome(reads & 1, reads & ~misses & 1, ~reads & 1, rtu_detail_piece_count(detail));
+        note_outcomes(noted->outcomes + i, details, reads, fetched, (rtu_i32x8){0});
+        rtu_requests_push(next, rtu_load_u32x8(strip.lines + i),
+                          rtu_select(reads, next_details(details, RTU_LOAD, fetched), details));
     }
 }
 
-static void credit(const rtu_packet *packet, uint32_t level, strip in, const uint32_t *outcomes)
+RTU_INLINE rtu_u32x8 victim_lines(rtu_cache_shape shape, rtu_u32x8 lines, rtu_u32x8 found,
+                                  rtu_u32x8 places)
+{
+    rtu_u32x8 ranks = rtu_dealt_items(found >> RTU_BACK_STATE_BITS, places, shape.places.value);
+    return ranks << (shape.group_bits + 1) | (lines & ((2U << shape.group_bits) - 1));
+}
+
+#define ZIP_LOW(a, b) __builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11)
+#define ZIP_HIGH(a, b) __builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15)
+
+/* Each request may lead to a fetch, and then to a write-back. */
+RTU_INLINE void resolve_back(rtu_cache_shape shape, rtu_strip strip, notes *noted,
+                             rtu_requests *next)
+{
+    for (size_t i = 0; i < strip.count; i += RTU_LANES) {
+        rtu_u32x8 lines = rtu_load_u32x8(strip.lines + i);
+        rtu_u32x8 details = rtu_load_u32x8(strip.details + i);
+        rtu_u32x8 keys = rtu_load_u32x8(noted->keys + i);
+        rtu_u32x8 found = rtu_load_u32x8(noted->found + i);
+        rtu_u32x8 held = held_words(found, keys, true);
+        rtu_i32x8 writes = rtu_has_access(details, RTU_STORE);
+        rtu_u32x8 missing = keys & ~held & ~(rtu_u32x8)writes & RTU_ALL_PIECES;
+        rtu_u32x8 fetches =
+            next_details(details, RTU_LOAD, whole_sectors(missing, shape.sector_pieces));
+        rtu_u32x8 dirty = (found ^ held) >> RTU_DIRTY_SHIFT & RTU_ALL_PIECES;
+
+        note_outcomes(noted->outcomes + i, details, ~writes, missing, writes);
+        if (rtu_lane_bits((rtu_i32x8)dirty > 0) == 0) {
+            rtu_requests_push(next, lines, fetches);
+            continue;
+        }
+        rtu_u32x8 victims = victim_lines(shape, lines, found, rtu_load_u32x8(noted->places + i));
+        rtu_u32x8 write_backs = next_details(details, RTU_STORE, dirty);
+        rtu_requests_push(next, ZIP_LOW(lines, victims), ZIP_LOW(fetches, write_backs));
+        rtu_requests_push(next, ZIP_HIGH(lines, victims), ZIP_HIGH(fetches, write_backs));
+    }
+}
+
+RTU_INLINE bool has_loads(rtu_strip strip)
+{
+    for (size_t i = 0; i < strip.count; i += RTU_LANES) {
+        if (rtu_lane_bits(rtu_has_access(rtu_load_u32x8(strip.details + i), RTU_LOAD)))
+            return true;
+    }
+    return false;
+}
+
+/* Stores come in long runs, which need no look-up in a write-through level. */
+RTU_INLINE void pass_by(rtu_strip strip, notes *noted, rtu_requests *next)
+{
+    for (size_t i = 0; i < strip.count; i += RTU_LANES) {
+        rtu_u32x8 details = rtu_load_u32x8(strip.details + i);
+        note_outcomes(noted->outcomes + i, details, (rtu_i32x8){0}, details, (rtu_i32x8){0});
+        rtu_store_u32x8(next->lines + next->count + i, rtu_load_u32x8(strip.lines + i));
+        rtu_store_u32x8(next->details + next->count + i, details);
+    }
+    next->count += strip.count;
+}
+
+static void credit(const rtu_packet *packet, uint32_t level, rtu_strip strip,
+                   const uint32_t *outcomes)
 {
     rtu_tally tallies[RTU_STRIP_REQUESTS];
-    size_t count = RTU_VEC(rtu_tally_outcomes)(in.details, outcomes, in.count, tallies);
+    size_t count = RTU_VEC(rtu_tally_outcomes)(&strip, outcomes, tallies);
     uint64_t scale = packet->scale;
 
     for (size_t i = 0; i < count; i++) {
@@ -181,65 +210,65 @@ static void log_used_sets(rtu_cache *cache, const uint32_t *sets, size_t count)
     cache->used_set_count += count;
 }
 
-static void serve_strip(rtu_cache *cache, rtu_packet *packet, strip in)
+RTU_INLINE void serve_strip(rtu_cache *cache, rtu_strip strip, notes *noted, rtu_requests *next)
 {
     rtu_cache_shape shape = cache->shape;
-    notes noted;
 
     if (shape.write_back) {
-        locate(shape, in, &noted);
-        look_up_in_any_shape(cache->words, shape, in, &noted);
-        resolve_back(shape, in, &noted);
-        RTU_VEC(rtu_requests_append)
-        (&packet->spare, noted.next_lines, noted.next_details, 2 * in.count);
+        locate(shape, true, strip, noted);
+        look_up_in(cache, DIRTY_SECTORS, strip, noted);
+        resolve_back(shape, strip, noted, next);
+    } else if (has_loads(strip)) {
+        locate(shape, false, strip, noted);
+        if (shape.sector_pieces == shape.line_pieces)
+            look_up_in(cache, WHOLE_LINES, strip, noted);
+        else
+            look_up_in(cache, SECTORS, strip, noted);
+        resolve_through(strip, noted, next);
+        log_used_sets(cache, noted->sets, strip.count);
     } else {
-        locate(shape, in, &noted);
-        look_up_in_any_shape(cache->words, shape, in, &noted);
-        resolve_through(shape, in, &noted);
-        RTU_VEC(rtu_requests_append)(&packet->spare, in.lines, noted.next_details, in.count);
+        pass_by(strip, noted, next);
     }
-    log_used_sets(cache, noted.sets, in.count);
-    credit(packet, cache->level, in, noted.outcomes);
 }
 
 /* Where lines are shorter than requests, each request becomes one for each line that it touches. */
 static bool split_requests(rtu_packet *packet, uint32_t line_pieces)
 {
-    const rtu_requests *whole = &packet->requests;
-    rtu_requests *parts = &packet->spare;
-    if (!rtu_requests_reserve(parts, whole->count * 4 / line_pieces))
+    rtu_requests whole = packet->requests;
+    uint32_t parts_each = 4 / line_pieces;
+    if (!rtu_requests_reserve(&packet->spare, whole.count * parts_each))
         return false;
 
-    size_t count = 0;
-    for (size_t i = 0; i < whole->count; i++) {
-        for (uint32_t first = 0; first < 4; first += line_pieces) {
-            uint32_t pieces = whole->details[i] & ((1U << line_pieces) - 1) << first;
-            parts->lines[count] = whole->lines[i];
-            parts->details[count] = (whole->details[i] & ~(uint32_t)RTU_ALL_PIECES) | pieces;
-            count += pieces != 0;
-        }
+    rtu_requests parts = packet->spare;
+    rtu_u32x8 sources = RTU_LANE_INDICES / parts_each;
+    rtu_u32x8 own_pieces = ((1U << line_pieces) - 1) << (RTU_LANE_INDICES * line_pieces & 3);
+    for (size_t i = 0; i < whole.count; i += RTU_LANES / parts_each) {
+        rtu_u32x8 details = rtu_permute(rtu_load_u32x8(whole.details + i), sources);
+        rtu_requests_push(&parts, rtu_permute(rtu_load_u32x8(whole.lines + i), sources),
+                          details & (own_pieces | ~(uint32_t)RTU_ALL_PIECES));
     }
-    parts->count = count;
-    rtu_packet_swap(packet);
+    rtu_packet_advance(packet, parts);
     return true;
 }
 
 bool RTU_VEC(rtu_cache_serve)(rtu_cache *cache, rtu_packet *packet)
 {
-    const rtu_requests *requests = &packet->requests;
-
     if (packet->after_barrier && !cache->shape.write_back)
         rtu_cache_empty(cache);
+    if (packet->requests.count == 0)
+        return true;
     if (cache->shape.line_pieces < 4 && !split_requests(packet, cache->shape.line_pieces))
         return false;
-    if (!rtu_requests_reserve(&packet->spare, 2 * requests->count))
+    if (!rtu_requests_reserve(&packet->spare, 2 * packet->requests.count))
         return false;
 
-    for (size_t first = 0; first < requests->count; first += RTU_STRIP_REQUESTS) {
-        strip in = {requests->lines + first, requests->details + first,
-                    rtu_min(requests->count - first, RTU_STRIP_REQUESTS)};
-        serve_strip(cache, packet, in);
+    rtu_requests next = packet->spare;
+    notes noted;
+    for (size_t first = 0; first < packet->requests.count; first += RTU_STRIP_REQUESTS) {
+        rtu_strip strip = rtu_strip_at(&packet->requests, first);
+        serve_strip(cache, strip, &noted, &next);
+        credit(packet, cache->level, strip, noted.outcomes);
     }
-    rtu_packet_swap(packet);
+    rtu_packet_advance(packet, next);
     return true;
 }

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum {
-    SLOTS_PER_WAITING_REQUEST = 4
+    SLOTS_PER_WAITING_REQUEST = 4,
+    WINDOW_SALT_STEP = 0x61c88647 /* Odd, and far from any small difference between two rows. */
 };
 
 static double longer(double a, double b)
@@ -25,10 +26,9 @@ static void set_timings(rtu_dram *dram, const rtu_config *config)
     dram->lost_stretch = 1 / ((1 - refresh_share) * (1 - config->dram_cpu_percent / 100));
 }
 
-/* Changes with each read that arrives. */
-static uint64_t progress(const rtu_dram_queue *reads)
+static uint32_t empty_load(uint64_t depth)
 {
-    return (uint64_t)(reads->window - 1) * reads->depth + (uint16_t)reads->load;
+    return RTU_LOAD_FULL - ((uint32_t)depth << RTU_LOAD_REQUESTS_SHIFT);
 }
 
 bool rtu_dram_init(rtu_dram *dram, const rtu_config *config)
@@ -45,6 +45,7 @@ bool rtu_dram_init(rtu_dram *dram, const rtu_config *config)
                   .banks = rtu_divisor_of((uint32_t)config->dram_banks),
                   .row_block_bits = rtu_bit_width(config->dram_row_bytes / RTU_BLOCK_BYTES - 1)},
         .channel_count = (uint32_t)channels,
+        .empty_loads = {empty_load(config->dram_read_window), empty_load(config->dram_write_batch)},
         .slot_bits = rtu_bit_width(deepest * SLOTS_PER_WAITING_REQUEST - 1)};
     set_timings(dram, config);
 
@@ -57,10 +58,10 @@ bool rtu_dram_init(rtu_dram *dram, const rtu_config *config)
         !dram->waiting_rows)
         return false;
 
-    for (size_t i = 0; i < 2 * channels; i++) {
-        uint64_t depth = i % 2 ? config->dram_write_batch : config->dram_read_window;
-        dram->queues[i] = (rtu_dram_queue){.window = 1, .depth = (uint32_t)depth};
-    }
+    for (size_t i = 0; i < 2 * channels; i++)
+        dram->queues[i].load = dram->empty_loads[i % 2];
+    for (size_t i = 0; i < channels; i++)
+        dram->reads_seen[i] = dram->queues[2 * i];
     return true;
 }
 
@@ -91,26 +92,27 @@ static double take_activations(rtu_dram *dram, uint32_t queue_index)
 
 static uint32_t take_turnarounds(rtu_dram *dram, uint32_t channel)
 {
-    uint64_t reads = progress(&dram->queues[2 * channel]);
-    bool interrupts_reads = reads != dram->reads_seen[channel];
+    rtu_dram_queue reads = dram->queues[2 * channel];
+    rtu_dram_queue *seen = &dram->reads_seen[channel];
+    bool interrupts_reads = reads.load != seen->load || reads.salt != seen->salt;
 
-    dram->reads_seen[channel] = reads;
+    *seen = reads;
     return interrupts_reads ? 2 : 0;
 }
 
 void rtu_dram_drain(rtu_dram *dram, uint32_t queue_index)
 {
     rtu_dram_queue *queue = &dram->queues[queue_index];
-    double pieces = (uint16_t)(queue->load >> RTU_LOAD_PIECES_SHIFT);
-    double standard_share = (uint16_t)(queue->load >> RTU_LOAD_STANDARD_SHIFT) / pieces;
+    double pieces = queue->load & RTU_LOAD_COUNT_MASK;
+    double standard_share = (queue->load >> RTU_LOAD_STANDARD_SHIFT & RTU_LOAD_COUNT_MASK) / pieces;
     uint32_t turnarounds = queue_index % 2 ? take_turnarounds(dram, queue_index / 2) : 0;
     double held_bytes = longer(pieces * RTU_PIECE_BYTES, take_activations(dram, queue_index)) +
                         turnarounds * dram->turnaround_bytes;
 
     dram->held_bytes += held_bytes * (1 + standard_share * (dram->standard_stretch - 1));
     dram->turnarounds += turnarounds;
-    queue->load = 0;
-    queue->window++;
+    queue->load = dram->empty_loads[queue_index % 2];
+    queue->salt += WINDOW_SALT_STEP;
 }
 
 /* Hands out a whole number in proportion to weights, losing nothing to rounding. */
@@ -168,8 +170,10 @@ void rtu_dram_end_launch(rtu_dram *dram, rtu_launch_entries launch, uint32_t sca
         return;
 
     for (uint32_t i = 0; i < 2 * dram->channel_count; i++) {
-        if (dram->queues[i].load != 0)
+        if (dram->queues[i].load & RTU_LOAD_COUNT_MASK)
             rtu_dram_drain(dram, i);
+        if (i % 2)
+            dram->reads_seen[i / 2] = dram->queues[i - 1];
     }
     share_among_entries(dram, launch, scale);
     dram->request_count = 0;

@@ -22,17 +22,28 @@ typedef struct {
     uint32_t row_block_bits;
 } rtu_dram_shape;
 
+/*
+ * A queue's load packs three counts: pieces, pieces from the standard pool, and requests. The last
+ * starts so far up that it sets the top bit when the queue is full.
+ */
+enum {
+    RTU_LOAD_COUNT_MASK = 0x7ff,
+    RTU_LOAD_STANDARD_SHIFT = 11,
+    RTU_LOAD_REQUESTS_SHIFT = 23
+};
+#define RTU_LOAD_FULL 0x80000000U
+
 /* One direction of one channel. */
 typedef struct {
-    uint64_t load;   /* Packed counts of what is waiting. */
-    uint32_t window; /* Numbers its windows, from 1. */
-    uint32_t depth;
+    uint32_t load;
+    uint32_t salt; /* Differs from window to window. */
 } rtu_dram_queue;
 
 typedef struct {
     rtu_dram_shape shape;
     uint32_t channel_count;
     uint32_t slot_bits;
+    uint32_t empty_loads[2]; /* Of a queue of reads, and of one of writes. */
 
     /* Times are in the bytes that one channel could move in them. */
     double activate_gap_bytes;
@@ -41,11 +52,11 @@ typedef struct {
     double standard_stretch; /* How much longer the standard pool's fewer channels take. */
     double lost_stretch;     /* How much longer refresh and the CPU make everything take. */
 
-    rtu_dram_queue *queues; /* By channel, reads before writes. */
-    uint64_t *reads_seen;  /* By channel: how far its reads had come at its last batch of writes. */
-    uint32_t *open_rows;   /* By channel and bank: the row plus 1, or 0. */
-    uint32_t *activations; /* By queue and bank: the rows that the window opens. */
-    uint64_t *waiting_rows; /* By queue and hashed slot: a window's number above a row in it. */
+    rtu_dram_queue *queues;     /* By channel, reads before writes. */
+    rtu_dram_queue *reads_seen; /* By channel: its queue of reads at its last batch of writes. */
+    uint32_t *open_rows;        /* By channel and bank: the row plus 1, or 0. */
+    uint32_t *activations;      /* By queue and bank: the rows that the window opens. */
+    uint32_t *waiting_rows; /* By queue and hashed slot: a row plus 1, plus its window's salt. */
 
     /* Of the launch so far, for the sample. */
     uint64_t request_count;
@@ -66,37 +77,32 @@ void rtu_dram_drain(rtu_dram *dram, uint32_t queue_index);
 /* Drains every queue, and shares the launch's occupancy and turnarounds among its entries. */
 void rtu_dram_end_launch(rtu_dram *dram, rtu_launch_entries launch, uint32_t scale);
 
-/* A queue's load holds 16 bits each of requests, pieces, and pieces from the standard pool. */
-enum {
-    RTU_LOAD_PIECES_SHIFT = 16,
-    RTU_LOAD_STANDARD_SHIFT = 32
-};
-
 typedef struct {
-    uint32_t channel;
-    uint32_t bank;
-    uint32_t row; /* Unique within the channel. */
+    rtu_u32x8 channel;
+    rtu_u32x8 bank;
+    rtu_u32x8 row; /* Unique within the channel. */
 } rtu_dram_location;
 
-RTU_INLINE bool rtu_in_standard_pool(uint32_t line)
+RTU_INLINE rtu_i32x8 rtu_in_standard_pool(rtu_u32x8 lines)
 {
-    return line >= RTU_STANDARD_POOL_START / RTU_LINE_BYTES;
+    return (rtu_i32x8)lines >= (int32_t)(RTU_STANDARD_POOL_START / RTU_LINE_BYTES);
 }
 
-RTU_INLINE rtu_dram_location rtu_dram_locate(const rtu_dram_shape *shape, uint32_t line)
+RTU_INLINE rtu_dram_location rtu_dram_locate(const rtu_dram_shape *shape, rtu_u32x8 lines)
 {
-    const rtu_divisor fast = shape->fast_channels;
-    const rtu_divisor standard = shape->standard_channels;
-    bool is_standard = rtu_in_standard_pool(line);
-    rtu_divisor channels = {is_standard ? standard.value : fast.value,
-                            is_standard ? standard.multiplier : fast.multiplier,
-                            is_standard ? standard.shift : fast.shift};
+    rtu_u32x8 ranks = rtu_rank_of(lines, shape->group_bits);
+    rtu_dealt dealt = rtu_deal(ranks, shape->fast_channels);
+    rtu_i32x8 is_standard = rtu_in_standard_pool(lines);
 
-    uint32_t group = rtu_line_group(line) & ((1U << shape->group_bits) - 1);
-    rtu_dealt dealt = rtu_deal(rtu_rank_in_group(line, shape->group_bits), channels);
-    uint32_t row = dealt.round >> shape->row_block_bits;
-    return (rtu_dram_location){dealt.place << shape->group_bits | group,
-                               rtu_deal(row, shape->banks).place, row};
+    if (rtu_lane_bits(is_standard)) {
+        rtu_dealt standard = rtu_deal(ranks, shape->standard_channels);
+        dealt.round = rtu_select(is_standard, standard.round, dealt.round);
+        dealt.place = rtu_select(is_standard, standard.place, dealt.place);
+    }
+
+    rtu_u32x8 channel = dealt.place << shape->group_bits | rtu_group_of(lines, shape->group_bits);
+    rtu_u32x8 row = dealt.round >> shape->row_block_bits;
+    return (rtu_dram_location){channel, rtu_deal(row, shape->banks).place, row};
 }
 
 #endif

@@ -8,33 +8,34 @@ typedef struct {
     uint32_t open_indices[RTU_STRIP_REQUESTS];
     uint32_t activation_indices[RTU_STRIP_REQUESTS];
     uint32_t waiting_indices[RTU_STRIP_REQUESTS];
-    uint32_t outcomes[RTU_STRIP_REQUESTS]; /* Pieces read, pieces written, requests, row hits. */
-    uint64_t loads[RTU_STRIP_REQUESTS];
+    uint32_t loads[RTU_STRIP_REQUESTS];
+    uint32_t outcomes[RTU_STRIP_REQUESTS]; /* Pieces read, pieces written, requests, activations. */
 } notes;
 
-static void locate(const rtu_dram *dram, const uint32_t *lines, const uint32_t *details,
-                   size_t count, notes *restrict noted)
+static void locate(const rtu_dram *dram, rtu_strip strip, notes *noted)
 {
     rtu_dram_shape shape = dram->shape;
     uint32_t slot_bits = dram->slot_bits;
 
-    for (size_t i = 0; i < count; i++) {
-        rtu_dram_location location = rtu_dram_locate(&shape, lines[i]);
-        uint32_t is_write = rtu_detail_access(details[i]) == RTU_STORE ? 1 : 0;
-        uint32_t queue = 2 * location.channel + is_write;
-        uint32_t pieces = rtu_detail_piece_count(details[i]);
-        uint32_t written = is_write ? pieces : 0;
-        uint32_t standard = rtu_in_standard_pool(lines[i]) ? pieces : 0;
+    for (size_t i = 0; i < strip.count; i += RTU_LANES) {
+        rtu_u32x8 lines = rtu_load_u32x8(strip.lines + i);
+        rtu_u32x8 details = rtu_load_u32x8(strip.details + i);
+        rtu_dram_location at = rtu_dram_locate(&shape, lines);
+        rtu_u32x8 writes = (rtu_u32x8)rtu_has_access(details, RTU_STORE);
+        rtu_u32x8 queues = 2 * at.channel + (writes & 1);
+        rtu_u32x8 slots = at.row * RTU_GROUP_HASH >> (32 - slot_bits);
+        rtu_u32x8 pieces = rtu_piece_counts(details);
+        rtu_u32x8 standard = pieces & (rtu_u32x8)rtu_in_standard_pool(lines);
 
-        noted->queues[i] = queue;
-        noted->rows[i] = location.row + 1;
-        noted->open_indices[i] = location.channel * shape.banks.value + location.bank;
-        noted->activation_indices[i] = queue * shape.banks.value + location.bank;
-        noted->waiting_indices[i] =
-            queue << slot_bits | location.row * RTU_GROUP_HASH >> (32 - slot_bits);
-        noted->outcomes[i] = rtu_outcome(pieces - written, written, 1, 0);
-        noted->loads[i] = (1 | pieces << RTU_LOAD_PIECES_SHIFT) | (uint64_t)standard
-                                                                      << RTU_LOAD_STANDARD_SHIFT;
+        rtu_store_u32x8(noted->queues + i, queues);
+        rtu_store_u32x8(noted->rows + i, at.row + 1);
+        rtu_store_u32x8(noted->open_indices + i, at.channel * shape.banks.value + at.bank);
+        rtu_store_u32x8(noted->activation_indices + i, queues * shape.banks.value + at.bank);
+        rtu_store_u32x8(noted->waiting_indices + i, queues << slot_bits | slots);
+        rtu_store_u32x8(noted->loads + i, pieces | standard << RTU_LOAD_STANDARD_SHIFT |
+                                              1U << RTU_LOAD_REQUESTS_SHIFT);
+        rtu_store_u32x8(noted->outcomes + i, rtu_outcomes(pieces & ~writes, pieces & writes,
+                                                          rtu_splat(1), rtu_splat(0)));
     }
 }
 
@@ -44,31 +45,31 @@ static void enqueue(rtu_dram *dram, size_t count, notes *restrict noted)
     rtu_dram_queue *queues = dram->queues;
     uint32_t *open_rows = dram->open_rows;
     uint32_t *activations = dram->activations;
-    uint64_t *waiting_rows = dram->waiting_rows;
+    uint32_t *waiting_rows = dram->waiting_rows;
 
     for (size_t i = 0; i < count; i++) {
         rtu_dram_queue *queue = &queues[noted->queues[i]];
         uint32_t *open_row = &open_rows[noted->open_indices[i]];
-        uint64_t *waiting_row = &waiting_rows[noted->waiting_indices[i]];
+        uint32_t *waiting_row = &waiting_rows[noted->waiting_indices[i]];
         uint32_t row = noted->rows[i];
-        uint64_t row_in_window = (uint64_t)queue->window << 32 | row;
-        uint32_t hit = (uint32_t)(*open_row == row) | (uint32_t)(*waiting_row == row_in_window);
+        uint32_t salted_row = row + queue->salt;
+        uint32_t load = queue->load + noted->loads[i];
+        uint32_t activates = rtu_min32(*open_row ^ row, *waiting_row ^ salted_row) != 0;
 
         *open_row = row;
-        *waiting_row = row_in_window;
-        activations[noted->activation_indices[i]] += 1 - hit;
-        noted->outcomes[i] |= rtu_outcome(0, 0, 0, hit);
-        queue->load += noted->loads[i];
-        if ((uint16_t)queue->load == queue->depth)
+        *waiting_row = salted_row;
+        activations[noted->activation_indices[i]] += activates;
+        noted->outcomes[i] |= activates << 24;
+        queue->load = load;
+        if (__builtin_expect(load >= RTU_LOAD_FULL, false))
             rtu_dram_drain(dram, noted->queues[i]);
     }
 }
 
-static void credit(const rtu_packet *packet, const uint32_t *details, const uint32_t *outcomes,
-                   size_t count)
+static void credit(const rtu_packet *packet, rtu_strip strip, const uint32_t *outcomes)
 {
     rtu_tally tallies[RTU_STRIP_REQUESTS];
-    size_t tally_count = RTU_VEC(rtu_tally_outcomes)(details, outcomes, count, tallies);
+    size_t tally_count = RTU_VEC(rtu_tally_outcomes)(&strip, outcomes, tallies);
     uint64_t scale = packet->scale;
 
     for (size_t i = 0; i < tally_count; i++) {
@@ -76,7 +77,7 @@ static void credit(const rtu_packet *packet, const uint32_t *details, const uint
         traffic->read_bytes += tallies[i].counts[0] * scale * RTU_PIECE_BYTES;
         traffic->write_bytes += tallies[i].counts[1] * scale * RTU_PIECE_BYTES;
         traffic->requests += tallies[i].counts[2] * scale;
-        traffic->row_hits += tallies[i].counts[3] * scale;
+        traffic->row_hits += (uint64_t)(tallies[i].counts[2] - tallies[i].counts[3]) * scale;
     }
 }
 
@@ -86,10 +87,10 @@ void RTU_VEC(rtu_dram_serve)(rtu_dram *dram, const rtu_packet *packet)
     notes noted;
 
     for (size_t first = 0; first < requests->count; first += RTU_STRIP_REQUESTS) {
-        size_t count = rtu_min(requests->count - first, RTU_STRIP_REQUESTS);
-        locate(dram, requests->lines + first, requests->details + first, count, &noted);
-        enqueue(dram, count, &noted);
-        credit(packet, requests->details + first, noted.outcomes, count);
+        rtu_strip strip = rtu_strip_at(requests, first);
+        locate(dram, strip, &noted);
+        enqueue(dram, strip.count, &noted);
+        credit(packet, strip, noted.outcomes);
     }
     dram->request_count += requests->count;
     if (packet->ends_launch)

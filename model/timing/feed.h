@@ -44,7 +44,7 @@ typedef struct {
     size_t resident_capacity;
     size_t turn;           /* The resident whose step is next. */
     size_t survivor_count; /* Of those before it, moved to the front. */
-    uint32_t swept_blocks; /* Of that step, if it is a sweep that did not fit in one packet. */
+    uint32_t swept_kib;    /* Of that step, if it is a sweep that did not fit in one packet. */
 } rtu_feed;
 
 /* The feed must be all zero, or have been used before. */

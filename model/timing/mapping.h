@@ -7,6 +7,7 @@
 #ifndef RTU_TIMING_MAPPING_H
 #define RTU_TIMING_MAPPING_H
 
+#include "base/vector.h"
 #include "config/config.h"
 #include "timing/recording.h"
 
@@ -27,17 +28,24 @@ static inline uint64_t rtu_standard_channels(const rtu_config *config)
 /* How many bits of rtu_line_group(), 0 to 2, divide all channels and sets evenly. */
 uint32_t rtu_group_bits(const rtu_config *config);
 
-/* The position of a line's block among the blocks of its group. */
-RTU_INLINE uint32_t rtu_rank_in_group(uint32_t line, uint32_t group_bits)
+/*
+ * Puts a line's group in place of the two lowest bits of its block number, or undoes that. The feed
+ * does it once, and the caches and DRAM see only grouped lines.
+ */
+RTU_INLINE rtu_u32x8 rtu_regroup(rtu_u32x8 lines)
 {
-    return line >> 1 >> group_bits;
+    return lines ^ ((lines >> 3) * RTU_GROUP_HASH >> 30 << 1);
 }
 
-/* The inverse: the first line of the block that has this rank in this group. */
-RTU_INLINE uint32_t rtu_line_of_rank(uint32_t rank, uint32_t group, uint32_t group_bits)
+RTU_INLINE rtu_u32x8 rtu_group_of(rtu_u32x8 grouped_lines, uint32_t group_bits)
 {
-    uint32_t first_line = rank << group_bits << 1;
-    return first_line | ((rtu_line_group(first_line) ^ group) & ((1U << group_bits) - 1)) << 1;
+    return grouped_lines >> 1 & ((1U << group_bits) - 1);
+}
+
+/* The position of a line's block among the blocks of its group. */
+RTU_INLINE rtu_u32x8 rtu_rank_of(rtu_u32x8 grouped_lines, uint32_t group_bits)
+{
+    return grouped_lines >> (group_bits + 1);
 }
 
 /* Division by a multiplication, which vectorises. Exact for values of RTU_BLOCK_NUMBER_BITS. */
@@ -54,41 +62,57 @@ RTU_INLINE rtu_divisor rtu_divisor_of(uint32_t value)
     return (rtu_divisor){value, (uint32_t)multiplier, shift};
 }
 
-RTU_INLINE uint32_t rtu_divide(uint32_t value, rtu_divisor divisor)
+RTU_INLINE rtu_u32x8 rtu_multiply_high(rtu_u32x8 values, uint32_t multiplier)
 {
-    uint32_t raised = value << (32 - RTU_BLOCK_NUMBER_BITS);
-    return (uint32_t)((uint64_t)raised * divisor.multiplier >> 32) >> divisor.shift;
+#ifdef RTU_COMPILING_AVX2
+    __m256i factor = (__m256i)rtu_splat(multiplier);
+    __m256i even = _mm256_mul_epu32((__m256i)values, factor);
+    __m256i odd = _mm256_mul_epu32(_mm256_srli_epi64((__m256i)values, 32), factor);
+    return (rtu_u32x8)_mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xaa);
+#else
+    for (uint32_t lane = 0; lane < RTU_LANES; lane++)
+        values[lane] = (uint32_t)((uint64_t)values[lane] * multiplier >> 32);
+    return values;
+#endif
 }
 
-RTU_INLINE uint32_t rtu_remainder(uint32_t value, rtu_divisor divisor)
+RTU_INLINE rtu_u32x8 rtu_divide(rtu_u32x8 values, rtu_divisor divisor)
 {
-    return value - rtu_divide(value, divisor) * divisor.value;
+    if ((divisor.value & (divisor.value - 1)) != 0)
+        values = rtu_multiply_high(values << (32 - RTU_BLOCK_NUMBER_BITS), divisor.multiplier);
+    return values >> divisor.shift;
+}
+
+RTU_INLINE rtu_u32x8 rtu_remainder(rtu_u32x8 values, rtu_divisor divisor)
+{
+    return values - rtu_divide(values, divisor) * divisor.value;
 }
 
 /* Items are dealt to places in rounds, one to each place. A round starts at a hashed place. */
 typedef struct {
-    uint32_t round;
-    uint32_t place;
+    rtu_u32x8 round;
+    rtu_u32x8 place;
 } rtu_dealt;
 
-RTU_INLINE uint32_t rtu_first_place(uint32_t round, uint32_t places)
+RTU_INLINE rtu_u32x8 rtu_first_place(rtu_u32x8 round, uint32_t places)
 {
-    uint32_t hash = round * 0x85ebca6bU;
+    rtu_u32x8 hash = round * 0x85ebca6bU;
     hash = (hash ^ hash >> 15) * 0xc2b2ae35U;
     return (hash >> 16) * rtu_min32(places, 1U << 16) >> 16;
 }
 
-RTU_INLINE rtu_dealt rtu_deal(uint32_t item, rtu_divisor places)
+RTU_INLINE rtu_dealt rtu_deal(rtu_u32x8 items, rtu_divisor places)
 {
-    uint32_t round = rtu_divide(item, places);
-    uint32_t place = item - round * places.value + rtu_first_place(round, places.value);
-    return (rtu_dealt){round, rtu_min32(place, place - places.value)};
+    rtu_u32x8 round = rtu_divide(items, places);
+    rtu_u32x8 place = items - round * places.value + rtu_first_place(round, places.value);
+    return (rtu_dealt){round, rtu_min_u32x8(place, place - places.value)};
 }
 
-RTU_INLINE uint32_t rtu_dealt_item(rtu_dealt dealt, uint32_t places)
+/* The inverse. */
+RTU_INLINE rtu_u32x8 rtu_dealt_items(rtu_u32x8 round, rtu_u32x8 place, uint32_t places)
 {
-    uint32_t turn = dealt.place - rtu_first_place(dealt.round, places);
-    return dealt.round * places + rtu_min32(turn, turn + places);
+    rtu_u32x8 turn = place - rtu_first_place(round, places);
+    return round * places + rtu_min_u32x8(turn, turn + places);
 }
 
 #endif

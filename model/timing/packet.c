@@ -5,19 +5,11 @@
 
 #include "rtusim/support.h"
 
-bool rtu_requests_reserve(rtu_requests *requests, size_t more)
+bool rtu_requests_grow(rtu_requests *requests, size_t more)
 {
-    size_t count = requests->count + more;
+    size_t count = requests->count + more + RTU_LANES;
     return RTU_RESERVE(requests->lines, requests->line_capacity, count) &&
            RTU_RESERVE(requests->details, requests->detail_capacity, count);
-}
-
-void rtu_packet_swap(rtu_packet *packet)
-{
-    rtu_requests used = packet->requests;
-    packet->requests = packet->spare;
-    packet->spare = used;
-    packet->spare.count = 0;
 }
 
 void rtu_packet_free(rtu_packet *packet)

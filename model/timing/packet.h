@@ -2,7 +2,7 @@
 #ifndef RTU_TIMING_PACKET_H
 #define RTU_TIMING_PACKET_H
 
-#include "base/isa.h"
+#include "base/vector.h"
 #include "timing/hierarchy.h"
 
 enum {
@@ -22,7 +22,7 @@ typedef struct {
     size_t count;
     size_t line_capacity;
     size_t detail_capacity;
-    uint32_t *lines;
+    uint32_t *lines; /* Grouped: see rtu_regroup(). */
     uint32_t *details;
 } rtu_requests;
 
@@ -45,30 +45,68 @@ typedef struct {
     bool ends_launch;
 } rtu_packet;
 
-RTU_INLINE rtu_access rtu_detail_access(uint32_t detail)
+RTU_INLINE rtu_i32x8 rtu_has_access(rtu_u32x8 details, rtu_access access)
 {
-    return (rtu_access)((detail & RTU_ACCESS_FIELD) >> RTU_ACCESS_SHIFT);
+    return (details & RTU_ACCESS_FIELD) == (uint32_t)access << RTU_ACCESS_SHIFT;
 }
 
-RTU_INLINE uint32_t rtu_detail_piece_count(uint32_t detail)
+RTU_INLINE rtu_u32x8 rtu_piece_counts(rtu_u32x8 details)
 {
-    uint32_t pairs = (detail & 5) + (detail >> 1 & 5);
+    rtu_u32x8 pairs = (details & 5) + (details >> 1 & 5);
     return (pairs & 3) + (pairs >> 2);
 }
 
-/* Makes room for more requests after the present ones. False if the host is out of memory. */
-bool rtu_requests_reserve(rtu_requests *requests, size_t more);
+/* Makes room for more requests, and for a vector after them. False if the host is out of memory. */
+bool rtu_requests_grow(rtu_requests *requests, size_t more);
 
-/* Makes the spare requests the packet's own, and leaves the spare empty. */
-void rtu_packet_swap(rtu_packet *packet);
+RTU_INLINE bool rtu_requests_reserve(rtu_requests *requests, size_t more)
+{
+    return requests->count + more + RTU_LANES <= requests->detail_capacity ||
+           rtu_requests_grow(requests, more);
+}
+
+/* Appends those of eight requests that have any pieces. */
+RTU_INLINE void rtu_requests_push(rtu_requests *requests, rtu_u32x8 lines, rtu_u32x8 details)
+{
+    uint32_t bits = rtu_lane_bits((rtu_i32x8)(details & RTU_ALL_PIECES) > 0);
+    rtu_u32x8 packing = rtu_packing(bits);
+
+    rtu_store_packed(requests->lines + requests->count, lines, packing);
+    rtu_store_packed(requests->details + requests->count, details, packing);
+    requests->count += rtu_lane_count(bits);
+}
+
+/*
+ * Makes the spare requests, for which room was reserved, the packet's own, and empties the spare. A
+ * vector of requests without pieces follows them, so that stages need no loop for the last few.
+ */
+RTU_INLINE void rtu_packet_advance(rtu_packet *packet, rtu_requests filled)
+{
+    rtu_store_u32x8(filled.lines + filled.count, rtu_splat(0));
+    rtu_store_u32x8(filled.details + filled.count, rtu_splat(0));
+    packet->spare = packet->requests;
+    packet->spare.count = 0;
+    packet->requests = filled;
+}
+
 void rtu_packet_free(rtu_packet *packet);
 
-/* Appends those requests that have any pieces. The room must be there; it may be their own. */
-RTU_VEC_DECLARE(void, rtu_requests_append, rtu_requests *requests, const uint32_t *lines,
-                const uint32_t *details, size_t count);
+/* Consecutive requests of a packet: a whole number of vectors, unless they are its last. */
+typedef struct {
+    const uint32_t *lines;
+    const uint32_t *details;
+    size_t count;
+} rtu_strip;
 
-/* What became of a request: four counts of at most 4, whose meaning is up to the stage. */
-RTU_INLINE uint32_t rtu_outcome(uint32_t first, uint32_t second, uint32_t third, uint32_t fourth)
+RTU_INLINE rtu_strip rtu_strip_at(const rtu_requests *requests, size_t first)
+{
+    return (rtu_strip){requests->lines + first, requests->details + first,
+                       rtu_min(requests->count - first, RTU_STRIP_REQUESTS)};
+}
+
+/* What became of each request: four counts of at most 4, whose meaning is up to the stage. */
+RTU_INLINE rtu_u32x8 rtu_outcomes(rtu_u32x8 first, rtu_u32x8 second, rtu_u32x8 third,
+                                  rtu_u32x8 fourth)
 {
     return first | second << 8 | third << 16 | fourth << 24;
 }
@@ -79,8 +117,8 @@ typedef struct {
     uint16_t counts[4];
 } rtu_tally;
 
-/* Takes at most a strip. Returns how many tallies it wrote, which is at most count. */
-RTU_VEC_DECLARE(size_t, rtu_tally_outcomes, const uint32_t *details, const uint32_t *outcomes,
-                size_t count, rtu_tally *tallies);
+/* Returns how many tallies it wrote, which is at most one for each request. */
+RTU_VEC_DECLARE(size_t, rtu_tally_outcomes, const rtu_strip *strip, const uint32_t *outcomes,
+                rtu_tally *tallies);
 
 #endif

@@ -1,31 +1,5 @@
-/* The two passes that end every stage: gathering the requests that go on, and counting by owner. */
-#include "base/vector.h"
+/* Sums what became of a strip's requests, by owner. */
 #include "timing/packet.h"
-
-void RTU_VEC(rtu_requests_append)(rtu_requests *requests, const uint32_t *lines,
-                                  const uint32_t *details, size_t count)
-{
-    uint32_t *kept_lines = requests->lines;
-    uint32_t *kept_details = requests->details;
-    size_t kept = requests->count;
-    size_t i = 0;
-
-    for (; i + RTU_LANES <= count; i += RTU_LANES) {
-        rtu_u32x8 detail = rtu_load_u32x8(details + i);
-        uint32_t bits = rtu_lane_bits((detail & RTU_ALL_PIECES) != 0);
-        rtu_u32x8 packing = rtu_packing(bits);
-        rtu_store_packed(kept_lines + kept, rtu_load_u32x8(lines + i), packing);
-        rtu_store_packed(kept_details + kept, detail, packing);
-        kept += rtu_lane_count(bits);
-    }
-    for (; i < count; i++) {
-        uint32_t detail = details[i];
-        kept_lines[kept] = lines[i];
-        kept_details[kept] = detail;
-        kept += (detail & RTU_ALL_PIECES) != 0;
-    }
-    requests->count = kept;
-}
 
 /* A lane's bytes hold the sums of a strip, but their totals need 16 bits. */
 RTU_INLINE rtu_tally tally_of(uint32_t owner, rtu_u32x8 sums)
@@ -43,9 +17,11 @@ RTU_INLINE rtu_tally tally_of(uint32_t owner, rtu_u32x8 sums)
         owner, {(uint16_t)even, (uint16_t)odd, (uint16_t)(even >> 16), (uint16_t)(odd >> 16)}};
 }
 
-size_t RTU_VEC(rtu_tally_outcomes)(const uint32_t *details, const uint32_t *outcomes, size_t count,
+size_t RTU_VEC(rtu_tally_outcomes)(const rtu_strip *strip, const uint32_t *outcomes,
                                    rtu_tally *tallies)
 {
+    const uint32_t *details = strip->details;
+    size_t count = strip->count;
     size_t tally_count = 0;
 
     /* Owners only rise along a packet, so the lanes that match are the first ones. */
