@@ -32,6 +32,12 @@ RTU_INLINE uint32_t rtu_max32(uint32_t a, uint32_t b)
     return a > b ? a : b;
 }
 
+/* condition ? yes : no, in a form that compilers do not turn into a hard-to-predict branch. */
+RTU_INLINE uint32_t rtu_either(bool condition, uint32_t yes, uint32_t no)
+{
+    return no ^ ((yes ^ no) & (0U - (uint32_t)condition));
+}
+
 RTU_INLINE uint64_t rtu_div_up(uint64_t value, uint64_t divisor)
 {
     return (value + divisor - 1) / divisor;

@@ -107,6 +107,11 @@ RTU_INLINE rtu_u32x8 rtu_permute(rtu_u32x8 lanes, rtu_u32x8 from)
     return (rtu_u32x8)_mm256_permutevar8x32_epi32((__m256i)lanes, (__m256i)from);
 }
 
+RTU_INLINE rtu_u32x8 rtu_gather(const uint32_t *from, rtu_i32x8 indices)
+{
+    return (rtu_u32x8)_mm256_i32gather_epi32((const int *)from, (__m256i)indices, sizeof *from);
+}
+
 /* Reads only the first count lanes, of at most eight; the others are 0. */
 RTU_INLINE rtu_u32x8 rtu_load_first(const uint32_t *from, uint32_t count)
 {
@@ -168,6 +173,14 @@ RTU_INLINE rtu_u32x8 rtu_permute(rtu_u32x8 lanes, rtu_u32x8 from)
     for (uint32_t lane = 0; lane < RTU_LANES; lane++)
         permuted[lane] = lanes[from[lane] % RTU_LANES];
     return permuted;
+}
+
+RTU_INLINE rtu_u32x8 rtu_gather(const uint32_t *from, rtu_i32x8 indices)
+{
+    rtu_u32x8 lanes = {0};
+    for (uint32_t lane = 0; lane < RTU_LANES; lane++)
+        lanes[lane] = from[indices[lane]];
+    return lanes;
 }
 
 RTU_INLINE rtu_u32x8 rtu_load_first(const uint32_t *from, uint32_t count)

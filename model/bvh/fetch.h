@@ -37,6 +37,11 @@ RTU_VEC_DECLARE(uint32_t, rtu_fetch_primitives, const rtu_input *input, const rt
                 rtu_primitive *primitives);
 #define rtu_fetch_primitives RTU_VEC(rtu_fetch_primitives)
 
+/* Meters fetching the listed primitives again; lanes.threads must be given. */
+RTU_VEC_DECLARE(void, rtu_meter_refetch, const rtu_input *input, rtu_meter *meter,
+                const rtu_primitive *primitives, rtu_lanes lanes);
+#define rtu_meter_refetch RTU_VEC(rtu_meter_refetch)
+
 /* Writes the leaf of an active instance. */
 void rtu_write_instance_node(rtu_instance_node *node, const rtu_job *job, uint32_t index);
 

@@ -35,9 +35,8 @@ static uint64_t geometry_nodes(uint32_t type, uint64_t primitives, uint64_t desc
 
 rtu_sections rtu_sections_as_built(uint32_t type, uint64_t primitives, uint64_t desc_count)
 {
-    /* A box with fewer than four children holds only leaves, and at least two. */
-    uint64_t boxes = primitives > 0 ? 2 * primitives / 3 + 1 : 0;
-    return rtu_sections_of(boxes * sizeof(rtu_box32_node), primitives * rtu_leaf_bytes(type),
+    return rtu_sections_of(rtu_most_boxes(primitives) * sizeof(rtu_box32_node),
+                           primitives * rtu_leaf_bytes(type),
                            geometry_nodes(type, primitives, desc_count), primitives);
 }
 

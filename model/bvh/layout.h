@@ -34,6 +34,12 @@ static inline uint32_t rtu_leaf_bytes(uint32_t structure_type)
     return structure_type == RTU_TOP_LEVEL ? sizeof(rtu_instance_node) : sizeof(rtu_triangle_node);
 }
 
+/* A box with fewer than four children holds only leaves, and at least two. */
+static inline uint64_t rtu_most_boxes(uint64_t primitives)
+{
+    return primitives > 0 ? 2 * primitives / 3 + 1 : 0;
+}
+
 rtu_sections rtu_sections_of(uint64_t box_bytes, uint64_t leaf_bytes, uint64_t geometries,
                              uint64_t primitives);
 
@@ -80,6 +86,14 @@ static inline void *rtu_node_at(const rtu_structure_view *view, uint32_t pointer
 static inline uint32_t *rtu_link_at(const rtu_structure_view *view, uint32_t pointer)
 {
     return (uint32_t *)(view->nodes - rtu_link_distance(pointer));
+}
+
+static inline void rtu_set_link(const rtu_structure_view *view, uint32_t pointer, uint32_t parent,
+                                bool has_second_half)
+{
+    uint32_t *link = rtu_link_at(view, pointer);
+    *(link - has_second_half) = 0;
+    *link = parent;
 }
 
 #endif

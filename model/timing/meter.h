@@ -91,6 +91,11 @@ void rtu_meter_hot_atomics(rtu_meter *meter, uint32_t per_wave);
 /* For the gather: a new step, or NULL when the host is out of memory. */
 rtu_step *rtu_meter_add_step(rtu_meter *meter, rtu_access access);
 
+static inline rtu_array rtu_words(uint64_t physical)
+{
+    return (rtu_array){physical, sizeof(uint32_t), sizeof(uint32_t)};
+}
+
 /* All of memory as an array, for items that lie anywhere: their numbers are rtu_piece_of(). */
 static inline rtu_array rtu_pieces(uint32_t item_bytes)
 {

@@ -1,0 +1,87 @@
+/* Making and addressing the binary tree's nodes, for the passes that grow or read it. */
+#ifndef RTU_BVH_BINARY_TREE_H
+#define RTU_BVH_BINARY_TREE_H
+
+#include "bvh/build.h"
+#include "bvh/choice.h"
+
+RTU_INLINE void rtu_set_node(rtu_binary_node *node, rtu_wide_box box, uint32_t left, uint32_t right)
+{
+    rtu_i32x4 min = (rtu_i32x4)box.min;
+    rtu_i32x4 max = (rtu_i32x4)box.max;
+    min[3] = (int32_t)left;
+    max[3] = (int32_t)right;
+    node->box = (rtu_wide_box){(rtu_f32x4)min, (rtu_f32x4)max};
+}
+
+RTU_INLINE void rtu_join_nodes(rtu_binary_node *nodes, uint32_t parent, uint32_t left,
+                               uint32_t right)
+{
+    rtu_set_node(&nodes[parent], rtu_wide_merge(nodes[left].box, nodes[right].box), left, right);
+}
+
+/* Makes the leaves at some sorted positions. */
+static inline void rtu_make_leaves(const rtu_build *build, uint32_t first, uint32_t count)
+{
+    const rtu_primitive *primitives = build->primitives;
+    const uint64_t *sorted = build->sorted;
+    rtu_binary_node *nodes = build->nodes;
+    uint32_t last = build->active - 1;
+
+    for (uint32_t i = first; i < first + count; i++) {
+        uint32_t primitive = (uint32_t)sorted[i];
+        __builtin_prefetch(
+            &primitives[(uint32_t)sorted[rtu_min32(i + 2 * RTU_PREFETCH_DISTANCE, last)]]);
+        rtu_set_node(&nodes[i], rtu_wide_primitive_box(&primitives[primitive]), primitive,
+                     RTU_NO_PARTNER);
+    }
+    if (build->subtree_sizes)
+        memset(build->subtree_sizes + first, 1, count);
+}
+
+/* Makes inner nodes over nodes that already exist. */
+static inline void rtu_make_parents(const rtu_build *build, const uint32_t *parents,
+                                    const uint32_t *lefts, const uint32_t *rights, uint32_t count)
+{
+    rtu_binary_node *nodes = build->nodes;
+    for (uint32_t i = 0; i < count; i++)
+        rtu_join_nodes(nodes, parents[i], lefts[i], rights[i]);
+
+    uint8_t *sizes = build->subtree_sizes;
+    for (uint32_t i = 0; sizes && i < count; i++) {
+        sizes[parents[i]] = (uint8_t)rtu_min32((uint32_t)sizes[lefts[i]] + sizes[rights[i]],
+                                               RTU_MAX_PAIRING_TRIANGLES + 1);
+    }
+}
+
+static inline rtu_array rtu_scratch_nodes(const rtu_build *build)
+{
+    return (rtu_array){build->scratch.nodes, build->scratch.node_bytes, build->scratch.node_bytes};
+}
+
+/*
+ * Meters accesses to nodes. In the GPU's scratch a leaf stays where the encode pass put it, in
+ * input order. items must have room for the lanes, and may be the lanes' own.
+ */
+static inline void rtu_meter_nodes(const rtu_build *build, rtu_meter *meter, rtu_access access,
+                                   rtu_lanes lanes, uint32_t *items)
+{
+    const rtu_binary_node *nodes = build->nodes;
+    uint32_t active = build->active;
+    uint32_t first_leaf = build->input.primitives;
+
+    for (uint32_t i = 0; i < lanes.count; i++) {
+        uint32_t node = lanes.items[i];
+        uint32_t leaf_item = first_leaf + nodes[node].leaf.primitive;
+        items[i] = rtu_either(node < active, leaf_item, node - active);
+    }
+    lanes.items = items;
+    rtu_meter_gather(meter, access, rtu_scratch_nodes(build), lanes);
+}
+
+static inline uint64_t rtu_scratch_leaves(const rtu_build *build)
+{
+    return build->scratch.nodes + (uint64_t)build->input.primitives * build->scratch.node_bytes;
+}
+
+#endif

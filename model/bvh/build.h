@@ -1,0 +1,73 @@
+/*
+ * A build in progress, shared by its passes.
+ *
+ * The host keeps its own compact arrays. The GPU's scratch exists only as the addresses that the
+ * passes give to the meter.
+ */
+#ifndef RTU_BVH_BUILD_H
+#define RTU_BVH_BUILD_H
+
+#include "bvh/fetch.h"
+#include "bvh/layout.h"
+#include "bvh/plan.h"
+#include "bvh/wide_box.h"
+
+enum {
+    RTU_PREFETCH_DISTANCE = 12,
+    RTU_PARTNER_BITS = 26 /* Enough for RTU_MAX_BUILDABLE_PRIMITIVES. */
+};
+
+#define RTU_NO_PARTNER 0xffffffffU
+
+/* A node of the binary tree. Its links fill the lanes that the box leaves free. */
+typedef union {
+    rtu_wide_box box;
+    struct {
+        float min[3];
+        uint32_t left;
+        float max[3];
+        uint32_t right;
+    } inner;
+    struct {
+        float min[3];
+        uint32_t primitive;
+        float max[3];
+        uint32_t partner; /* A primitive, with the pair's two rotations above it, two bits each. */
+    } leaf;
+} rtu_binary_node;
+
+typedef struct {
+    rtu_runner *runner;
+    rtu_input input;
+    rtu_plan plan;
+    rtu_scratch_layout scratch; /* As physical addresses. */
+    rtu_structure_view view;
+
+    rtu_primitive *primitives;
+    float *centres[3];
+    uint32_t active;
+    rtu_box bounds;
+    float area_scale;
+
+    uint64_t *sorted; /* key << 32 | primitive */
+
+    /* Leaves in sorted order, then inner nodes, then an empty node that stands for no child. */
+    rtu_binary_node *nodes;
+    uint8_t *subtree_sizes; /* Up to one more than pairing takes; only if the plan pairs. */
+    uint32_t absent;
+    uint32_t root;
+
+    double sah_cost;
+    uint32_t depth;
+} rtu_build;
+
+/* The passes, in order. Each needs those before it to have found host memory. */
+RTU_VEC_DECLARE(void, rtu_build_encode, rtu_build *build);
+RTU_VEC_DECLARE(void, rtu_build_morton, rtu_build *build);
+void rtu_build_sort(rtu_build *build);
+RTU_VEC_DECLARE(void, rtu_build_lbvh, rtu_build *build);
+RTU_VEC_DECLARE(void, rtu_build_ploc, rtu_build *build);
+RTU_VEC_DECLARE(void, rtu_build_pair, rtu_build *build);
+RTU_VEC_DECLARE(void, rtu_build_collapse, rtu_build *build);
+
+#endif

@@ -1,0 +1,61 @@
+/* One chunk of the collapse's queue: what collapse.vec.c decides and node_writer.vec.c writes. */
+#ifndef RTU_BVH_COLLAPSE_H
+#define RTU_BVH_COLLAPSE_H
+
+#include "bvh/build.h"
+
+enum {
+    RTU_COLLAPSE_CHUNK = 256,
+    RTU_COLLAPSE_SLOTS = RTU_BOX_CHILDREN * RTU_COLLAPSE_CHUNK,
+    RTU_COLLAPSE_TASK_BYTES = 8 /* On the GPU: a binary node and a pointer. */
+};
+
+/* A box node waiting to be made from a binary node, whose children are kept to save a cache miss.
+ */
+typedef struct {
+    uint32_t left;
+    uint32_t right;
+    uint32_t node; /* Counted among the inner nodes. */
+    uint32_t pointer;
+} rtu_collapse_task;
+
+/* The chunk's children of one kind, in order. A slot is 4 * thread + position in the box. */
+typedef struct {
+    uint32_t count;
+    uint32_t nodes[RTU_COLLAPSE_SLOTS + RTU_LANES];
+    uint32_t slots[RTU_COLLAPSE_SLOTS + RTU_LANES];
+} rtu_child_list;
+
+typedef struct {
+    const rtu_collapse_task *tasks;
+    uint32_t task_count;
+    _Alignas(32) uint32_t children[RTU_COLLAPSE_SLOTS + RTU_LANES]; /* Binary nodes, by slot. */
+
+    rtu_child_list inner;
+    rtu_child_list leaves;
+    uint8_t takes_fp16[RTU_COLLAPSE_SLOTS]; /* For each inner child. */
+    uint32_t fp16_count;
+
+    /* What the chunk was allotted. */
+    uint64_t box_offset;
+    uint64_t leaf_offset;
+    uint32_t queue_place;
+} rtu_collapse_chunk;
+
+static inline uint64_t rtu_child_box_bytes(const rtu_collapse_chunk *work)
+{
+    return work->inner.count * sizeof(rtu_box32_node) -
+           work->fp16_count * (sizeof(rtu_box32_node) - sizeof(rtu_box16_node));
+}
+
+/* Writes the chunk's boxes, leaves, links and new tasks. Returns the boxes' share of the SAH. */
+RTU_VEC_DECLARE(double, rtu_write_nodes, const rtu_build *build, const rtu_collapse_chunk *work,
+                rtu_collapse_task *queue);
+#define rtu_write_nodes RTU_VEC(rtu_write_nodes)
+
+/* Meters those writes. */
+RTU_VEC_DECLARE(void, rtu_meter_node_writes, const rtu_build *build, rtu_meter *meter,
+                const rtu_collapse_chunk *work);
+#define rtu_meter_node_writes RTU_VEC(rtu_meter_node_writes)
+
+#endif

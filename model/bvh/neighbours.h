@@ -1,0 +1,30 @@
+/* PLOC's neighbour search, for one chunk of the cluster list. */
+#ifndef RTU_BVH_NEIGHBOURS_H
+#define RTU_BVH_NEIGHBOURS_H
+
+#include "bvh/build.h"
+#include "bvh/choice.h"
+
+enum {
+    RTU_PLOC_CHUNK_CLUSTERS = 512,
+    /* Room before and after a chunk's choices, for those of the clusters within the radius. */
+    RTU_CHOICE_MARGIN = RTU_MAX_PLOC_RADIUS + RTU_LANES
+};
+
+typedef struct {
+    const uint32_t *clusters; /* The whole list. */
+    uint32_t cluster_count;
+    uint32_t first; /* Of the chunk; even. */
+    uint32_t count;
+    uint32_t radius;
+} rtu_search;
+
+/*
+ * Writes choices[-radius] to choices[count + radius - 1]: each cluster's lowest RTU_NEIGHBOUR_RANK,
+ * plus RTU_LOOKS_FORWARD if that neighbour comes after it. Places outside the list choose nobody.
+ */
+RTU_VEC_DECLARE(void, rtu_choose_neighbours, const rtu_build *build, rtu_search search,
+                uint32_t *choices);
+#define rtu_choose_neighbours RTU_VEC(rtu_choose_neighbours)
+
+#endif

@@ -1,0 +1,316 @@
+/*
+ * Pairing: a thread takes a subtree of at most eight triangles, joins those that share an edge,
+ * removes the absorbed leaves, and refits the subtree.
+ *
+ * Leaves are taken deepest first, and each takes the next that fits, which favours its sibling. The
+ * host walks all the subtrees of a chunk together, so that their cache misses overlap.
+ */
+#include "bvh/binary_tree.h"
+
+enum {
+    CHUNK_SUBTREES = 128,
+    MAX_LEAVES = RTU_MAX_PAIRING_TRIANGLES,
+    LIST_LENGTH = CHUNK_SUBTREES * MAX_LEAVES + RTU_PREFETCH_DISTANCE + 2
+};
+
+_Static_assert((int)MAX_LEAVES == (int)RTU_LANES, "a subtree's triangles fill one vector");
+
+typedef struct {
+    rtu_build *build;
+    uint32_t **roots; /* The links to the subtrees. */
+    uint32_t root_count;
+    rtu_turn turn;
+} pair_pass;
+
+/* Nodes of a chunk's subtrees, breadth first. */
+typedef struct {
+    uint32_t count;
+    uint32_t nodes[LIST_LENGTH];
+    uint32_t subtrees[LIST_LENGTH];
+    uint32_t *links[LIST_LENGTH];
+} node_list;
+
+typedef struct {
+    uint32_t vertex_hashes[3][MAX_LEAVES];
+    uint32_t leaves[MAX_LEAVES]; /* Places in the list of leaves. */
+} subtree;
+
+typedef struct {
+    node_list inner;
+    node_list leaves;
+    uint32_t sizes[CHUNK_SUBTREES];
+    subtree subtrees[CHUNK_SUBTREES];
+
+    /* The leaves that became pairs, and the inner nodes that remain. */
+    uint32_t changed_count;
+    uint32_t changed_nodes[LIST_LENGTH];
+    uint32_t changed_subtrees[LIST_LENGTH];
+} forest;
+
+/* The GPU lists these while it grows the tree. */
+static void find_subtrees(void *context, const rtu_chunk *chunk)
+{
+    pair_pass *pass = context;
+    rtu_binary_node *nodes = pass->build->nodes;
+    const uint8_t *sizes = pass->build->subtree_sizes;
+    uint32_t first = pass->build->active + (uint32_t)chunk->first;
+
+    uint32_t large[RTU_CHUNK_THREADS + 1];
+    uint32_t large_count = 0;
+    for (uint32_t node = first; node < first + chunk->count; node++) {
+        large[large_count] = node;
+        large_count += sizes[node] > MAX_LEAVES;
+    }
+
+    uint32_t *roots[2 * RTU_CHUNK_THREADS + 1];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < large_count; i++) {
+        uint32_t *links[2] = {&nodes[large[i]].inner.left, &nodes[large[i]].inner.right};
+        for (uint32_t side = 0; side < 2; side++) {
+            roots[count] = links[side];
+            count += sizes[*links[side]] - 2U <= MAX_LEAVES - 2U;
+        }
+    }
+
+    rtu_turn_wait(&pass->turn, chunk->index);
+    uint32_t place = pass->root_count;
+    pass->root_count += count;
+    rtu_turn_pass(&pass->turn, chunk->index);
+    memcpy(pass->roots + place, roots, count * sizeof(uint32_t *));
+}
+
+RTU_INLINE void set_entry(node_list *list, uint32_t place, uint32_t *link, uint32_t subtree_index)
+{
+    list->nodes[place] = *link;
+    list->subtrees[place] = subtree_index;
+    list->links[place] = link;
+}
+
+static void walk_subtrees(const pair_pass *pass, const rtu_chunk *chunk, forest *trees)
+{
+    rtu_binary_node *nodes = pass->build->nodes;
+    uint32_t active = pass->build->active;
+    uint32_t inner_count = chunk->count;
+    uint32_t leaf_count = 0;
+
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        set_entry(&trees->inner, i, pass->roots[chunk->first + i], i);
+        __builtin_prefetch(&nodes[trees->inner.nodes[i]]);
+    }
+    for (uint32_t i = 0; i < inner_count; i++) {
+        rtu_binary_node *node = &nodes[trees->inner.nodes[i]];
+        uint32_t subtree_index = trees->inner.subtrees[i];
+        uint32_t *links[2] = {&node->inner.left, &node->inner.right};
+        for (uint32_t side = 0; side < 2; side++) {
+            uint32_t child = *links[side];
+            __builtin_prefetch(&nodes[child]);
+            set_entry(&trees->inner, inner_count, links[side], subtree_index);
+            set_entry(&trees->leaves, leaf_count, links[side], subtree_index);
+            inner_count += child >= active;
+            leaf_count += child < active;
+        }
+    }
+    trees->inner.count = inner_count;
+    trees->leaves.count = leaf_count;
+}
+
+RTU_INLINE uint32_t hash_position(const float point[3])
+{
+    uint32_t y = rtu_float_bits(point[1]);
+    uint32_t z = rtu_float_bits(point[2]);
+    return rtu_float_bits(point[0]) + (y << 11 | y >> 21) + (z << 22 | z >> 10);
+}
+
+RTU_INLINE const rtu_primitive *triangle_of(const rtu_build *build, uint32_t leaf)
+{
+    return &build->primitives[build->nodes[leaf].leaf.primitive];
+}
+
+static void hash_vertices(const rtu_build *build, forest *trees, uint32_t subtree_count)
+{
+    const node_list *leaves = &trees->leaves;
+    bool by_position = build->plan.pairs_by_position;
+    uint32_t count = leaves->count;
+
+    memset(trees->sizes, 0, subtree_count * sizeof *trees->sizes);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t ahead = rtu_min32(i + 2 * RTU_PREFETCH_DISTANCE, count - 1);
+        __builtin_prefetch(triangle_of(build, leaves->nodes[ahead]));
+
+        const rtu_primitive *triangle = triangle_of(build, leaves->nodes[i]);
+        subtree *tree = &trees->subtrees[leaves->subtrees[i]];
+        uint32_t lane = trees->sizes[leaves->subtrees[i]]++;
+        tree->leaves[lane] = i;
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            tree->vertex_hashes[corner][lane] =
+                by_position ? hash_position(triangle->points[corner]) : triangle->vertices[corner];
+        }
+    }
+}
+
+/* Tries the edges whose hashes match: bit 3e + f stands for edge e of a and edge f of b. */
+RTU_INLINE bool try_to_join(const rtu_build *build, forest *trees, uint32_t a_place,
+                            uint32_t b_place, uint32_t edge_bits)
+{
+    rtu_binary_node *a = &build->nodes[trees->leaves.nodes[a_place]];
+    const rtu_binary_node *b = &build->nodes[trees->leaves.nodes[b_place]];
+
+    for (; edge_bits; edge_bits &= edge_bits - 1) {
+        uint32_t edges = (uint32_t)__builtin_ctz(edge_bits);
+        if (!rtu_can_pair(&build->primitives[a->leaf.primitive], edges / 3,
+                          &build->primitives[b->leaf.primitive], edges % 3,
+                          build->plan.pairs_by_position))
+            continue;
+
+        uint32_t rotations = rtu_first_rotation(edges / 3) | rtu_second_rotation(edges % 3) << 2;
+        rtu_set_node(a, rtu_wide_merge(a->box, b->box), a->leaf.primitive,
+                     b->leaf.primitive | rotations << RTU_PARTNER_BITS);
+        *trees->leaves.links[b_place] = build->absent;
+        trees->changed_nodes[trees->changed_count] = trees->leaves.nodes[a_place];
+        trees->changed_subtrees[trees->changed_count++] = trees->leaves.subtrees[a_place];
+        return true;
+    }
+    return false;
+}
+
+RTU_INLINE uint32_t take_highest(uint32_t *bits)
+{
+    uint32_t highest = 31U - (uint32_t)__builtin_clz(*bits);
+    *bits ^= 1U << highest;
+    return highest;
+}
+
+/* Hashes of directed edges only find the candidates; rtu_can_pair() decides. */
+static void pair_subtree(const rtu_build *build, forest *trees, uint32_t index)
+{
+    const subtree *tree = &trees->subtrees[index];
+    const uint32_t mixer = 0x9e3779b1U;
+    rtu_u32x8 edges[3];
+    rtu_u32x8 reversed[3];
+    for (uint32_t edge = 0; edge < 3; edge++) {
+        rtu_u32x8 from = rtu_load_u32x8(tree->vertex_hashes[edge]);
+        rtu_u32x8 to = rtu_load_u32x8(tree->vertex_hashes[rtu_next_corner(edge)]);
+        edges[edge] = from * mixer + to;
+        reversed[edge] = to * mixer + from;
+    }
+
+    uint32_t single = rtu_first_lanes(trees->sizes[index]);
+    while (single & (single - 1)) {
+        uint32_t a = take_highest(&single);
+        rtu_u32x8 edge_bits = {0};
+        for (uint32_t e = 0; e < 3; e++) {
+            rtu_u32x8 wanted = rtu_splat(reversed[e][a]);
+            for (uint32_t f = 0; f < 3; f++)
+                edge_bits |= (rtu_u32x8)(edges[f] == wanted) & 1U << (3 * e + f);
+        }
+
+        uint32_t candidates = rtu_lane_bits((rtu_i32x8)edge_bits > 0) & single;
+        while (candidates) {
+            uint32_t b = take_highest(&candidates);
+            if (try_to_join(build, trees, tree->leaves[a], tree->leaves[b], edge_bits[b])) {
+                single ^= 1U << b;
+                break;
+            }
+        }
+    }
+}
+
+/* Children first. A node that has lost a child gives way to the other one. */
+static void refit_subtrees(const rtu_build *build, forest *trees)
+{
+    rtu_binary_node *nodes = build->nodes;
+    uint32_t absent = build->absent;
+    uint32_t changed_count = trees->changed_count;
+
+    for (uint32_t i = trees->inner.count; i-- > 0;) {
+        uint32_t node = trees->inner.nodes[i];
+        uint32_t left = nodes[node].inner.left;
+        uint32_t right = nodes[node].inner.right;
+        bool remains = (left != absent) & (right != absent);
+
+        rtu_join_nodes(nodes, node, left, right);
+        *trees->inner.links[i] = rtu_either(remains, node, rtu_min32(left, right));
+        trees->changed_nodes[changed_count] = node;
+        trees->changed_subtrees[changed_count] = trees->inner.subtrees[i];
+        changed_count += remains;
+    }
+    trees->changed_count = changed_count;
+}
+
+/* A wave loops for as long as its largest subtree needs. */
+static void meter_loops(const rtu_chunk *chunk, const forest *trees)
+{
+    uint64_t wave_leaves = 0;
+    uint64_t wave_comparisons = 0;
+    uint64_t lane_comparisons = 0;
+    uint64_t largest = 0;
+
+    for (uint32_t first = 0; first < chunk->count; first += RTU_WAVE_LANES) {
+        uint64_t size = 0;
+        for (uint32_t i = first; i < rtu_min32(first + RTU_WAVE_LANES, chunk->count); i++) {
+            size = rtu_max(size, trees->sizes[i]);
+            lane_comparisons += trees->sizes[i] * (trees->sizes[i] - 1) / 2;
+        }
+        wave_leaves += size;
+        wave_comparisons += size * (size - 1) / 2;
+        largest = rtu_max(largest, size);
+    }
+
+    rtu_meter *meter = chunk->meter;
+    uint64_t wave_inner = wave_leaves - rtu_meter_waves(meter);
+    rtu_meter_run_some(meter, &rtu_path_pair_visit, wave_inner, trees->inner.count, largest - 1);
+    rtu_meter_run_some(meter, &rtu_path_pair_load_triangle, wave_leaves, trees->leaves.count,
+                       largest);
+    rtu_meter_run_some(meter, &rtu_path_pair_compare, wave_comparisons, lane_comparisons,
+                       largest * (largest - 1) / 2);
+    rtu_meter_run_some(meter, &rtu_path_pair_rewrite, wave_inner, trees->changed_count,
+                       largest - 1);
+}
+
+static void meter_pairing(const rtu_build *build, const rtu_chunk *chunk, forest *trees)
+{
+    rtu_meter *meter = chunk->meter;
+    meter_loops(chunk, trees);
+    rtu_meter_stream(meter, RTU_LOAD, build->scratch.pair_roots, sizeof(uint32_t));
+
+    node_list *lists[2] = {&trees->inner, &trees->leaves};
+    for (uint32_t i = 0; i < 2; i++) {
+        rtu_lanes lanes = {lists[i]->count, lists[i]->nodes, lists[i]->subtrees, 0};
+        rtu_meter_nodes(build, meter, RTU_LOAD, lanes, lists[i]->nodes);
+    }
+    rtu_lanes changed = {trees->changed_count, trees->changed_nodes, trees->changed_subtrees, 0};
+    rtu_meter_nodes(build, meter, RTU_STORE, changed, trees->changed_nodes);
+}
+
+static void pair_chunk(void *context, const rtu_chunk *chunk)
+{
+    const pair_pass *pass = context;
+    forest trees;
+    trees.changed_count = 0;
+
+    walk_subtrees(pass, chunk, &trees);
+    hash_vertices(pass->build, &trees, chunk->count);
+    for (uint32_t i = 0; i < chunk->count; i++)
+        pair_subtree(pass->build, &trees, i);
+    refit_subtrees(pass->build, &trees);
+    if (chunk->meter)
+        meter_pairing(pass->build, chunk, &trees);
+}
+
+void RTU_VEC(rtu_build_pair)(rtu_build *build)
+{
+    rtu_runner *runner = build->runner;
+    pair_pass pass = {.build = build,
+                      .roots = rtu_working_array(runner, build->active / 2, sizeof(uint32_t *))};
+    if (!pass.roots)
+        return;
+
+    if (build->active <= MAX_LEAVES)
+        pass.roots[pass.root_count++] = &build->root;
+    else
+        rtu_run_untimed(runner, build->active - 1, RTU_CHUNK_THREADS, find_subtrees, &pass);
+
+    rtu_kernel_shape shape = {
+        .phase = RTU_PHASE_PAIR, .threads = pass.root_count, .chunk_threads = CHUNK_SUBTREES};
+    rtu_run_kernel(runner, shape, pair_chunk, &pass);
+}

@@ -1,0 +1,260 @@
+/*
+ * PLOC (Meister and Bittner, 2018), with the fused rounds of PLOC++ (Benthin and others, 2022).
+ *
+ * In a round each cluster picks the neighbour with which it makes the smallest box, and mutual
+ * choices merge. A prefix sum, chained from group to group, numbers the new nodes and compacts the
+ * list. The groups wait for each other between rounds, until one group holds all that is left.
+ */
+#include "bvh/binary_tree.h"
+#include "bvh/neighbours.h"
+
+enum {
+    GROUP_THREADS = 256,
+    CHUNK = RTU_PLOC_CHUNK_CLUSTERS,
+    /* Its boxes in LDS leave room for half of the wave slots. */
+    WAVES_PER_SIMD = 8
+};
+
+typedef struct {
+    rtu_build *build;
+    uint32_t round;
+    uint32_t *clusters;
+    uint32_t count;
+    bool pairs_off; /* The round before stalled. */
+
+    /* Handed from chunk to chunk. */
+    rtu_turn turn;
+    uint32_t *next_clusters;
+    uint32_t next_count;
+    uint32_t next_node;
+} ploc_pass;
+
+/* What a chunk does in a round. A merged cluster takes the place of the earlier of its two. */
+typedef struct {
+    uint32_t merge_count;
+    uint32_t places[CHUNK + RTU_LANES];
+    uint32_t partners[CHUNK + RTU_LANES];
+    uint32_t kept_count;
+    uint8_t kept_lanes[CHUNK / RTU_LANES];
+    uint32_t first_node;
+    uint32_t first_output;
+} chunk_round;
+
+static void pair_off_in_order(rtu_search search, uint32_t *choices)
+{
+    for (uint32_t i = 0; i < search.count + RTU_LANES; i++) {
+        uint32_t rank = RTU_NEIGHBOUR_RANK(0U, 0U, 1U) | (i % 2 == 0 ? RTU_LOOKS_FORWARD : 0U);
+        choices[i] = search.first + i < search.cluster_count ? rank : UINT32_MAX;
+    }
+}
+
+static void find_mutual_choices(const uint32_t *choices, uint32_t count, chunk_round *round)
+{
+    uint32_t merge_count = 0;
+    uint32_t kept_count = 0;
+
+    for (uint32_t i = 0; i < count; i += RTU_LANES) {
+        rtu_u32x8 place = RTU_LANE_INDICES + i;
+        rtu_u32x8 choice = rtu_load_u32x8(choices + i);
+        rtu_i32x8 is_present = (rtu_i32x8)place < (int32_t)count;
+        rtu_i32x8 looks_forward = (choice & RTU_LOOKS_FORWARD) != 0;
+        rtu_u32x8 distance = RTU_RANK_DISTANCE(choice) & (rtu_u32x8)is_present;
+        rtu_u32x8 partner = rtu_select(looks_forward, place + distance, place - distance);
+        rtu_i32x8 is_mutual =
+            (rtu_gather(choices, (rtu_i32x8)partner) ^ choice) == RTU_LOOKS_FORWARD;
+
+        uint32_t merging = rtu_lane_bits(is_mutual & looks_forward);
+        uint32_t kept = rtu_lane_bits(is_present & (looks_forward | ~is_mutual));
+        rtu_u32x8 packing = rtu_packing(merging);
+        rtu_store_packed(round->places + merge_count, place, packing);
+        rtu_store_packed(round->partners + merge_count, partner, packing);
+        round->kept_lanes[i / RTU_LANES] = (uint8_t)kept;
+        merge_count += rtu_lane_count(merging);
+        kept_count += rtu_lane_count(kept);
+    }
+    round->merge_count = merge_count;
+    round->kept_count = kept_count;
+}
+
+static void merge_and_compact(const ploc_pass *pass, rtu_search search, const chunk_round *round)
+{
+    const uint32_t *clusters = search.clusters + search.first;
+    uint32_t list[CHUNK + RTU_LANES];
+    uint32_t parents[CHUNK];
+    uint32_t lefts[CHUNK];
+    uint32_t rights[CHUNK];
+
+    memcpy(list, clusters, search.count * sizeof *list);
+    for (uint32_t i = 0; i < round->merge_count; i++) {
+        parents[i] = round->first_node + i;
+        lefts[i] = clusters[round->places[i]];
+        rights[i] = clusters[round->partners[i]];
+        list[round->places[i]] = parents[i];
+    }
+    rtu_make_parents(pass->build, parents, lefts, rights, round->merge_count);
+
+    /* Packed here first, since a packed store would spill into the next chunk's output. */
+    uint32_t packed[CHUNK + RTU_LANES];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < search.count; i += RTU_LANES) {
+        uint32_t kept = round->kept_lanes[i / RTU_LANES];
+        rtu_store_packed(packed + count, rtu_load_u32x8(list + i), rtu_packing(kept));
+        count += rtu_lane_count(kept);
+    }
+    memcpy(pass->next_clusters + round->first_output, packed, count * sizeof *packed);
+}
+
+static uint64_t list_address(const ploc_pass *pass, uint32_t round, uint32_t place)
+{
+    const rtu_build *build = pass->build;
+    uint64_t list = round == 0 ? build->scratch.sorted_indices
+                               : build->scratch.work_area +
+                                     (uint64_t)(round % 2) * build->active * sizeof(uint32_t);
+    return list + place * sizeof(uint32_t);
+}
+
+/* Clusters come from other groups' stores, except for the first round's leaves. */
+static void meter_loading(const ploc_pass *pass, const rtu_chunk *chunk)
+{
+    rtu_access access = pass->round == 0 ? RTU_LOAD : RTU_COHERENT_LOAD;
+    uint32_t items[CHUNK];
+
+    rtu_meter_run(chunk->meter, &rtu_path_ploc_load);
+    rtu_meter_stream(chunk->meter, access, list_address(pass, pass->round, 0), sizeof(uint32_t));
+    rtu_meter_nodes(pass->build, chunk->meter, access,
+                    (rtu_lanes){.count = chunk->count, .items = pass->clusters + chunk->first},
+                    items);
+}
+
+static void meter_merging(const ploc_pass *pass, rtu_meter *meter, rtu_search search,
+                          const chunk_round *round)
+{
+    const rtu_build *build = pass->build;
+    uint64_t waves = rtu_div_up(search.count, RTU_WAVE_LANES);
+    uint64_t distances = pass->pairs_off ? 0 : search.radius;
+    uint64_t node_bytes = build->scratch.node_bytes;
+
+    rtu_meter_run_some(meter, &rtu_path_ploc_distance, waves * distances, search.count * distances,
+                       distances);
+    rtu_meter_run_some(meter, &rtu_path_ploc_scan_group, waves, search.count, 1);
+    rtu_meter_run_threads(meter, &rtu_path_ploc_merge, round->places, round->merge_count);
+    rtu_meter_sweep(meter, RTU_STORE,
+                    build->scratch.nodes + (round->first_node - build->active) * node_bytes,
+                    round->merge_count * node_bytes);
+}
+
+static void meter_chaining(const ploc_pass *pass, const rtu_chunk *chunk, const chunk_round *round)
+{
+    uint64_t groups = rtu_div_up(chunk->count, GROUP_THREADS);
+    rtu_meter_run_some(chunk->meter, &rtu_path_ploc_scan_grid, groups, groups, 1);
+    chunk->meter->demand.hot_atomics +=
+        2 * groups; /* A ticket, and the count of finished groups. */
+    rtu_meter_sweep(chunk->meter, RTU_STORE,
+                    list_address(pass, pass->round + 1, round->first_output),
+                    round->kept_count * sizeof(uint32_t));
+}
+
+static void run_round(ploc_pass *pass, const rtu_chunk *chunk, chunk_round *round)
+{
+    uint32_t radius = (uint32_t)pass->build->runner->config->builder_ploc_radius;
+    rtu_search search = {pass->clusters, pass->count, (uint32_t)chunk->first, chunk->count,
+                         rtu_min32(radius, pass->count - 1)};
+    uint32_t padded_choices[CHUNK + 2 * RTU_CHOICE_MARGIN];
+    uint32_t *choices = padded_choices + RTU_CHOICE_MARGIN;
+
+    if (pass->pairs_off)
+        pair_off_in_order(search, choices);
+    else
+        rtu_choose_neighbours(pass->build, search, choices);
+    find_mutual_choices(choices, search.count, round);
+
+    rtu_turn_wait(&pass->turn, chunk->index);
+    round->first_node = pass->next_node;
+    round->first_output = pass->next_count;
+    pass->next_node += round->merge_count;
+    pass->next_count += round->kept_count;
+    rtu_turn_pass(&pass->turn, chunk->index);
+
+    merge_and_compact(pass, search, round);
+    if (chunk->meter)
+        meter_merging(pass, chunk->meter, search, round);
+}
+
+static void end_round(ploc_pass *pass)
+{
+    uint32_t *spent = pass->clusters;
+    pass->pairs_off = rtu_ploc_stalled(pass->count, pass->count - pass->next_count);
+    pass->clusters = pass->next_clusters;
+    pass->count = pass->next_count;
+    pass->next_clusters = spent;
+    pass->next_count = 0;
+    pass->turn = 0;
+    pass->round++;
+}
+
+static void run_grid_round(void *context, const rtu_chunk *chunk)
+{
+    ploc_pass *pass = context;
+    chunk_round round;
+
+    if (chunk->meter)
+        meter_loading(pass, chunk);
+    run_round(pass, chunk, &round);
+    if (chunk->meter)
+        meter_chaining(pass, chunk, &round);
+}
+
+/* One group keeps the list and its boxes in LDS to the end. */
+static void run_last_rounds(void *context, const rtu_chunk *chunk)
+{
+    ploc_pass *pass = context;
+    rtu_chunk rest = *chunk;
+    chunk_round round;
+
+    if (chunk->meter)
+        meter_loading(pass, chunk);
+    while (pass->count > 1) {
+        rest.count = pass->count;
+        run_round(pass, &rest, &round);
+        end_round(pass);
+    }
+}
+
+static void list_leaves(void *context, const rtu_chunk *chunk)
+{
+    const ploc_pass *pass = context;
+    uint32_t first = (uint32_t)chunk->first;
+
+    rtu_make_leaves(pass->build, first, chunk->count);
+    for (uint32_t leaf = first; leaf < first + chunk->count; leaf++)
+        pass->clusters[leaf] = leaf;
+}
+
+static rtu_kernel_shape round_shape(const ploc_pass *pass)
+{
+    return (rtu_kernel_shape){
+        .phase = RTU_PHASE_PLOC,
+        .launch = pass->round == 0 ? RTU_LAUNCH_DISPATCH : RTU_LAUNCH_GRID_SYNC,
+        .threads = pass->count,
+        .chunk_threads = CHUNK,
+        .group_threads = GROUP_THREADS,
+        .waves_per_simd = WAVES_PER_SIMD,
+    };
+}
+
+void RTU_VEC(rtu_build_ploc)(rtu_build *build)
+{
+    rtu_runner *runner = build->runner;
+    ploc_pass pass = {.build = build, .count = build->active, .next_node = build->active};
+    pass.clusters = rtu_working_array(runner, build->active, sizeof(uint32_t));
+    pass.next_clusters = rtu_working_array(runner, build->active, sizeof(uint32_t));
+
+    rtu_run_untimed(runner, build->active, 4 * RTU_CHUNK_THREADS, list_leaves, &pass);
+    while (pass.count > GROUP_THREADS && !runner->out_of_memory) {
+        rtu_run_kernel(runner, round_shape(&pass), run_grid_round, &pass);
+        end_round(&pass);
+    }
+    rtu_run_kernel(runner, round_shape(&pass), run_last_rounds, &pass);
+    if (!runner->out_of_memory)
+        build->root = pass.clusters[0];
+}

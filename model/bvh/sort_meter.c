@@ -1,0 +1,168 @@
+/*
+ * The GPU's sorts, metered as sweeps over their arrays plus a count of probes.
+ *
+ * A pass of either sort reads and writes every key and index once. Where exactly each one lands
+ * hardly changes the DRAM traffic, since L2 merges the partial lines, and working it out would cost
+ * more than the rest of the build. The tests hold this against a literal sort.
+ */
+#include "bvh/morton.h"
+#include "bvh/sort.h"
+
+enum {
+    WORD_BYTES = 4,
+    CHUNK_KEYS = 4096,
+    LOCAL_SORT_GROUP_THREADS = RTU_LOCAL_SORT_KEYS / 2,
+    /* A scan thread takes this many counters. */
+    COUNTERS_PER_THREAD = 4
+};
+
+typedef struct {
+    rtu_sort_buffers buffers;
+    uint32_t key_side; /* That the pass reads. */
+    uint32_t index_side;
+    bool is_first; /* The first pass makes up the indices. */
+    uint32_t digits;
+    uint32_t run_keys;
+} sort_pass;
+
+static void advance(sort_pass *pass)
+{
+    pass->key_side ^= 1;
+    pass->index_side ^= 1;
+    pass->is_first = false;
+}
+
+static void sweep_words(rtu_meter *meter, rtu_access access, uint64_t array, uint64_t first,
+                        uint64_t count)
+{
+    rtu_meter_sweep(meter, access, array + first * WORD_BYTES, count * WORD_BYTES);
+}
+
+static void move_keys(const sort_pass *pass, rtu_meter *meter, uint64_t first, uint64_t count)
+{
+    const rtu_sort_buffers *buffers = &pass->buffers;
+    sweep_words(meter, RTU_LOAD, buffers->keys[pass->key_side], first, count);
+    if (!pass->is_first)
+        sweep_words(meter, RTU_LOAD, buffers->indices[pass->index_side], first, count);
+    sweep_words(meter, RTU_STORE, buffers->keys[pass->key_side ^ 1], first, count);
+    sweep_words(meter, RTU_STORE, buffers->indices[pass->index_side ^ 1], first, count);
+}
+
+static void repeat_path(const rtu_chunk *chunk, const rtu_effort *path, uint64_t times)
+{
+    rtu_meter_run_some(chunk->meter, path, times * rtu_meter_waves(chunk->meter),
+                       times * chunk->count, times);
+}
+
+/* A group sorts a run in LDS with an odd-even network, two keys to a thread. */
+static void meter_local_sort(void *context, const rtu_chunk *chunk)
+{
+    const sort_pass *pass = context;
+    uint32_t levels = rtu_bit_width(rtu_min32(pass->buffers.count, RTU_LOCAL_SORT_KEYS) - 1);
+    uint64_t first = 2 * chunk->first;
+
+    rtu_meter_run(chunk->meter, &rtu_path_local_sort_ends);
+    repeat_path(chunk, &rtu_path_local_sort_stage, levels * (levels + 1) / 2);
+    move_keys(pass, chunk->meter, first, rtu_min(2 * chunk->count, pass->buffers.count - first));
+}
+
+/* Every key finds its place by a binary search of the sibling run. */
+static void meter_merge(void *context, const rtu_chunk *chunk)
+{
+    const sort_pass *pass = context;
+    uint32_t steps = rtu_bit_width(pass->run_keys);
+
+    repeat_path(chunk, &rtu_path_merge_probe, steps);
+    rtu_meter_run(chunk->meter, &rtu_path_merge_move);
+    chunk->meter->demand.probes += (uint64_t)steps * rtu_meter_waves(chunk->meter);
+    move_keys(pass, chunk->meter, chunk->first, chunk->count);
+}
+
+static void sweep_histograms(const sort_pass *pass, const rtu_chunk *chunk, rtu_access access)
+{
+    sweep_words(chunk->meter, access, pass->buffers.histograms,
+                chunk->first / RTU_RADIX_BLOCK_KEYS * pass->digits,
+                rtu_div_up(chunk->count, RTU_RADIX_BLOCK_KEYS) * pass->digits);
+}
+
+static void meter_histogram(void *context, const rtu_chunk *chunk)
+{
+    const sort_pass *pass = context;
+    rtu_meter_run(chunk->meter, &rtu_path_radix_histogram);
+    rtu_meter_stream(chunk->meter, RTU_LOAD, pass->buffers.keys[pass->key_side], WORD_BYTES);
+    sweep_histograms(pass, chunk, RTU_STORE);
+}
+
+static void meter_scan(void *context, const rtu_chunk *chunk)
+{
+    const sort_pass *pass = context;
+    uint32_t thread_bytes = COUNTERS_PER_THREAD * WORD_BYTES;
+    rtu_meter_run(chunk->meter, &rtu_path_radix_scan);
+    rtu_meter_stream(chunk->meter, RTU_LOAD, pass->buffers.histograms, thread_bytes);
+    rtu_meter_stream(chunk->meter, RTU_STORE, pass->buffers.histograms, thread_bytes);
+}
+
+/* A block writes a short run of keys and one of indices for each digit, each a request of its own.
+ */
+static void meter_scatter(void *context, const rtu_chunk *chunk)
+{
+    const sort_pass *pass = context;
+    rtu_meter_run(chunk->meter, &rtu_path_radix_scatter);
+    sweep_histograms(pass, chunk, RTU_LOAD);
+    move_keys(pass, chunk->meter, chunk->first, chunk->count);
+    chunk->meter->demand.probes +=
+        2 * rtu_div_up(chunk->count, RTU_RADIX_BLOCK_KEYS) * pass->digits;
+}
+
+static void dispatch(rtu_runner *runner, sort_pass *pass, uint64_t threads, uint32_t group_threads,
+                     rtu_chunk_task *task)
+{
+    rtu_kernel_shape shape = {.phase = RTU_PHASE_SORT,
+                              .threads = threads,
+                              .chunk_threads = CHUNK_KEYS,
+                              .group_threads = group_threads};
+    rtu_run_kernel(runner, shape, task, pass);
+}
+
+static void meter_merge_sort(rtu_runner *runner, sort_pass pass)
+{
+    uint32_t count = pass.buffers.count;
+    uint32_t merges = rtu_bit_width(rtu_div_up(count, RTU_LOCAL_SORT_KEYS) - 1);
+
+    pass.index_side = (merges + 1) % 2;
+    dispatch(runner, &pass, rtu_div_up(count, 2), LOCAL_SORT_GROUP_THREADS, meter_local_sort);
+    for (uint32_t level = 0; level < merges; level++) {
+        advance(&pass);
+        pass.run_keys = (uint32_t)RTU_LOCAL_SORT_KEYS << level;
+        dispatch(runner, &pass, count, 0, meter_merge);
+    }
+}
+
+static void meter_radix_sort(rtu_runner *runner, sort_pass pass)
+{
+    uint32_t count = pass.buffers.count;
+    uint64_t digit_bits = runner->config->builder_radix_bits;
+    uint32_t passes = (uint32_t)rtu_div_up(RTU_MORTON_BITS + 1, digit_bits);
+
+    pass.digits = 1U << digit_bits;
+    pass.index_side = passes % 2;
+    uint64_t counters = rtu_div_up(count, RTU_RADIX_BLOCK_KEYS) * pass.digits;
+    for (uint32_t i = 0; i < passes; i++) {
+        dispatch(runner, &pass, count, RTU_RADIX_BLOCK_KEYS, meter_histogram);
+        dispatch(runner, &pass, rtu_div_up(counters, COUNTERS_PER_THREAD), RTU_RADIX_BLOCK_KEYS,
+                 meter_scan);
+        dispatch(runner, &pass, count, RTU_RADIX_BLOCK_KEYS, meter_scatter);
+        advance(&pass);
+    }
+}
+
+void rtu_meter_sort(rtu_runner *runner, rtu_sort_buffers buffers)
+{
+    sort_pass pass = {.buffers = buffers, .is_first = true};
+
+    /* Keys that fit one group's LDS are sorted there, whichever sort is chosen. */
+    if (runner->config->builder_sort == RTU_SORT_MERGE || buffers.count <= RTU_LOCAL_SORT_KEYS)
+        meter_merge_sort(runner, pass);
+    else
+        meter_radix_sort(runner, pass);
+}
