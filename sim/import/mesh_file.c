@@ -9,12 +9,12 @@
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
 #include "import/input_file.h"
+#include "import/mesh_text.h"
 
 /* Visits every instance of every mesh: once to count, and once more with a mesh to fill. */
 typedef struct {
@@ -105,6 +105,10 @@ static void visit_part(flattener *flat, const struct aiMesh *part, const placeme
 
 static void visit_node(flattener *flat, const struct aiNode *node, const placement *parent)
 {
+    /* Some readers leave holes among a node's children. */
+    if (!node)
+        return;
+
     placement place = place_child(parent, &node->mTransformation);
     for (unsigned i = 0; i < node->mNumMeshes && flat->triangles <= RTU_MESH_MAX_TRIANGLES; i++) {
         if (node->mMeshes[i] < flat->scene->mNumMeshes)
@@ -117,8 +121,7 @@ static void visit_node(flattener *flat, const struct aiNode *node, const placeme
 static void visit_scene(flattener *flat)
 {
     const placement world = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}, true};
-    if (flat->scene->mRootNode)
-        visit_node(flat, flat->scene->mRootNode, &world);
+    visit_node(flat, flat->scene->mRootNode, &world);
 }
 
 static bool flatten(rtu_mesh *mesh, const struct aiScene *scene, rtu_error *error)
@@ -180,46 +183,42 @@ static bool convert(rtu_mesh *mesh, const struct aiScene *scene, rtu_error *erro
     return valid;
 }
 
-/* assimp takes a byte order mark for part of the first line, so it gets the text after it. */
-static const struct aiScene *import_after_bom(FILE *file, size_t size_bytes, const char *path,
-                                              const struct aiPropertyStore *properties)
+static const struct aiScene *import_scene(const char *path, const rtu_mesh_text *text,
+                                          rtu_error *error)
 {
     const char *extension = strrchr(path, '.');
-    const struct aiScene *scene = NULL;
-    char *text = malloc(size_bytes);
-    if (text && size_bytes <= UINT_MAX && fread(text, 1, size_bytes, file) == size_bytes)
-        scene = aiImportFileFromMemoryWithProperties(text, (unsigned)size_bytes, 0,
-                                                     extension ? extension + 1 : "", properties);
-    free(text);
+
+    /* Otherwise assimp invents triangles to show a bare skeleton. */
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    const struct aiScene *scene =
+        text->bytes
+            ? aiImportFileFromMemoryWithProperties(text->bytes, text->size_bytes, 0,
+                                                   extension ? extension + 1 : "", properties)
+            : aiImportFileExWithProperties(path, 0, NULL, properties);
+    aiReleasePropertyStore(properties);
+
+    if (!scene && extension && !aiIsExtensionSupported(extension))
+        rtu_fail(error, "no mesh format has that extension, and a trace's name ends in .trace");
+    else if (!scene)
+        rtu_fail(error, "%s", aiGetErrorString());
     return scene;
 }
 
 static bool import(rtu_mesh *mesh, FILE *file, uint64_t size_bytes, const char *path,
                    rtu_error *error)
 {
-    if (size_bytes == 0)
-        return rtu_fail(error, "it is empty, or not a regular file");
+    rtu_mesh_text text;
+    if (!rtu_mesh_text_prepare(&text, file, size_bytes, path, error))
+        return false;
 
-    char start[4];
-    size_t start_bytes = fread(start, 1, sizeof start, file);
-    size_t bom_bytes = rtu_input_bom_bytes(start, start_bytes);
-
-    /* Otherwise assimp invents triangles to show a bare skeleton. */
-    struct aiPropertyStore *properties = aiCreatePropertyStore();
-    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    const struct aiScene *scene =
-        bom_bytes > 0 && fseek(file, (long)bom_bytes, SEEK_SET) == 0
-            ? import_after_bom(file, size_bytes - bom_bytes, path, properties)
-            : aiImportFileExWithProperties(path, 0, NULL, properties);
-    aiReleasePropertyStore(properties);
-
-    if (!scene)
-        rtu_fail(error, "%s", aiGetErrorString());
-    else if (convert(mesh, scene, error))
+    const struct aiScene *scene = import_scene(path, &text, error);
+    free(text.bytes);
+    if (scene && convert(mesh, scene, error))
         return true;
 
-    /* The XML formats may be UTF-16; the others then look empty or damaged. */
-    if (rtu_input_is_utf16(start, start_bytes))
+    /* UTF-16 looks empty or damaged to assimp. Asking first would misjudge binary formats. */
+    if (text.is_utf16)
         rtu_fail(error, "it is UTF-16 text; save it as UTF-8");
     return false;
 }

@@ -37,13 +37,18 @@ static rtu_mesh load_text(const char *name, const char *text)
     return mesh;
 }
 
-Test(mesh_file, obj_files_as_people_save_them_give_the_same_triangle)
+Test(mesh_file, files_as_people_save_them_give_the_same_triangle)
 {
     const char *const files[][2] = {
         {"plain.obj", "v 1 2 3\nv 4 5 6\nv 7 8 0\nf 1 2 3\n"},
         {"bom.obj", "\xef\xbb\xbfv 1 2 3\nv 4 5 6\nv 7 8 0\nf 1 2 3\n"},
         {"crlf.obj", "v 1 2 3\r\nv 4 5 6\r\nv 7 8 0\r\nf 1 2 3\r\n"},
         {"tabs.obj", "v\t1\t2\t3\nv\t4\t5\t6\nv\t7\t8\t0\nf\t1\t2\t3"},
+        {"indented.obj", " v 1 2 3\n\tv 4 5 6\nv 7 8 0\n  f 1 2 3\n"},
+        {"comments.obj", "v 1 2 3 # 9\nv 4 5 6\nv 7 8 0\nf 1 2 3 # the face\n"},
+        {"point.obj", "v .1e1 2 3\nv 4 5 6\nv 7 8 .0\nf 1 2 3\n"},
+        {"upper.obj", "V 1 2 3\nV 4 5 6\nV 7 8 0\nF 1 2 3\n"},
+        {"bom.off", "\xef\xbb\xbfOFF\n3 1 0\n1 2 3\n4 5 6\n7 8 0\n3 0 1 2\n"},
         {"CAF\xc3\x89 1.OBJ", "v 1 2 3\nv 4 5 6\nv 7 8 0\nf 1 2 3\n"},
     };
     const float expected[] = {1, 2, 3, 4, 5, 6, 7, 8, 0};
@@ -99,6 +104,8 @@ Test(mesh_file, refusals_name_the_file_and_the_cause)
 {
     const char *const files[][3] = {
         {"empty.obj", "", "it is empty"},
+        {"typo.trce", "frame\n", "ends in .trace"},
+        {"cut.ply", "ply\nformat ascii 1.0\nelement vertex 3\n", "cut short"},
         {"lines.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nl 1 2 3\n", "only points or lines"},
         {"range.ply",
          "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
