@@ -171,12 +171,13 @@ static bool parse_negation(parser *p, rtu_number *value)
 
 static bool parse_operand(parser *p, rtu_number *value)
 {
-    char first = *p->cursor;
-    if (rtu_is_digit(first) || (first == '.' && rtu_is_digit(p->cursor[1])))
-        return parse_literal(p, value);
     if (p->depth > RTU_MAX_EXPRESSION_DEPTH)
         return rtu_fail(p->error, "the expression nests deeper than the limit of %d",
                         RTU_MAX_EXPRESSION_DEPTH);
+
+    char first = *p->cursor;
+    if (rtu_is_digit(first) || (first == '.' && rtu_is_digit(p->cursor[1])))
+        return parse_literal(p, value);
 
     p->depth++;
     bool parsed;

@@ -83,7 +83,7 @@ static bool scan_real(const char **cursor, const char *point, digits mantissa, r
 static const char *scan_unit(const char *text, digits *sum)
 {
     static const char *const units[] = {"KiB", "MiB", "GiB"};
-    for (size_t i = 0; *text >= 'A' && i < RTU_COUNT_OF(units); i++) {
+    for (size_t i = 0; *text && (text[1] | 0x20) == 'i' && i < RTU_COUNT_OF(units); i++) {
         if (strncasecmp(text, units[i], 3) == 0) {
             sum->overflowed |= __builtin_mul_overflow(sum->value, 1024U << 10 * i, &sum->value);
             return text + 3;

@@ -16,10 +16,14 @@ typedef struct {
     bool is_unknown; /* It stems from a read that the device refused. */
 } rtu_number;
 
+/* Member by member: gcc builds a compound literal on the stack and stalls on copying it. */
 static inline rtu_number rtu_number_from_integer(rtu_integer value)
 {
-    return (rtu_number){.integer = value,
-                        .real = value < 0 ? (double)(int64_t)value : (double)(uint64_t)value};
+    rtu_number number;
+    number.integer = value;
+    number.real = value < 0 ? (double)(int64_t)value : (double)(uint64_t)value;
+    number.is_real = number.is_unknown = false;
+    return number;
 }
 
 static inline rtu_number rtu_number_from_real(double value)
