@@ -77,10 +77,12 @@ static void write_grid(shape_writer *writer)
             add_vertex(writer, (point){x, 0.1 * rtu_sin_turns(2 * x) * row_wave, z});
         }
     }
-    for (uint32_t quad = 0; !is_full(writer); quad++) {
-        uint32_t corner = quad / side * (side + 1) + quad % side;
-        add_triangle(writer, corner, corner + 1, corner + side + 1);
-        add_triangle(writer, corner + 1, corner + side + 2, corner + side + 1);
+    for (uint32_t row = 0; row < side; row++) {
+        for (uint32_t column = 0; column < side; column++) {
+            uint32_t corner = row * (side + 1) + column;
+            add_triangle(writer, corner, corner + 1, corner + side + 1);
+            add_triangle(writer, corner + 1, corner + side + 2, corner + side + 1);
+        }
     }
 }
 

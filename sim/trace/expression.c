@@ -30,6 +30,7 @@ bool rtu_expression_fail_at(const char *rest, const char *expected, rtu_error *e
     return rtu_fail(error, "expected %s at '%s'", expected, excerpt.text);
 }
 
+/* b is not zero where it divides. */
 static rtu_integer apply_to_integers(int operation, rtu_integer a, rtu_integer b)
 {
     const rtu_integer too_large = (rtu_integer)UINT64_MAX + 1;
@@ -80,7 +81,7 @@ static double apply_to_reals(int operation, double a, double b)
 static bool apply(int operation, rtu_number *a, const rtu_number *b, rtu_error *error)
 {
     bool is_unknown = a->is_unknown || b->is_unknown;
-    if ((operation == '/' || operation == '%') && b->real == 0)
+    if ((operation == '/' || operation == '%') && (b->is_real ? b->real == 0 : b->integer == 0))
         return rtu_fail(error, "division by zero");
 
     if (a->is_real || b->is_real) {

@@ -109,15 +109,23 @@ bool rtu_run_identify(rtu_reader *reader, rtu_statement *statement)
                                     rtu_number_from_integer(status), reader->error);
 }
 
+typedef struct {
+    char text[sizeof(rtu_excerpt) + RTU_NUMBER_TEXT_BYTES + sizeof " ()"];
+} operand_text;
+
 /* Such as "size (1024)", or just "1024". */
-static void describe_operand(rtu_error *text, const char *word, const rtu_number *value)
+static operand_text describe_operand(const char *word, const rtu_number *value)
 {
     char digits[RTU_NUMBER_TEXT_BYTES];
     rtu_number_format(value, digits);
     rtu_excerpt excerpt = rtu_excerpt_of(word, strlen(word));
-    rtu_fail_also(text, "%s", excerpt.text);
-    if (strcmp(word, digits) != 0)
-        rtu_fail_also(text, " (%s)", digits);
+
+    operand_text operand;
+    if (strcmp(word, digits) == 0)
+        snprintf(operand.text, sizeof operand.text, "%s", digits);
+    else
+        snprintf(operand.text, sizeof operand.text, "%s (%s)", excerpt.text, digits);
+    return operand;
 }
 
 static const char *comparison_name(uint32_t outcomes)
@@ -142,19 +150,19 @@ bool rtu_run_expect(rtu_reader *reader, rtu_statement *statement)
     if (left.is_unknown || right.is_unknown)
         return true;
 
-    rtu_error description = {""};
-    describe_operand(&description, statement->expect.left, &left);
-    rtu_fail_also(&description, " %s ", comparison_name(statement->expect.outcomes));
-    describe_operand(&description, statement->expect.right, &right);
-    if (statement->expect.within > 0) {
-        char digits[RTU_NUMBER_TEXT_BYTES];
-        rtu_number within = rtu_number_from_real(statement->expect.within);
-        rtu_number_format(&within, digits);
-        rtu_fail_also(&description, " within %s", digits);
-    }
+    rtu_number within = rtu_number_from_real(statement->expect.within);
+    char within_text[RTU_NUMBER_TEXT_BYTES] = "";
+    if (within.real > 0)
+        rtu_number_format(&within, within_text);
+    operand_text left_text = describe_operand(statement->expect.left, &left);
+    operand_text right_text = describe_operand(statement->expect.right, &right);
+    char text[3 * sizeof(operand_text)];
+    snprintf(text, sizeof text, "%s %s %s%s%s", left_text.text,
+             comparison_name(statement->expect.outcomes), right_text.text,
+             within.real > 0 ? " within " : "", within_text);
 
-    rtu_order order = rtu_number_compare(&left, &right, statement->expect.within);
+    rtu_order order = rtu_number_compare(&left, &right, within.real);
     rtu_command command = statement->command;
-    command.expect = (rtu_expect_command){statement->expect.outcomes & order, description.text};
+    command.expect = (rtu_expect_command){statement->expect.outcomes & order, text};
     return rtu_reader_send(reader, &command, NULL);
 }

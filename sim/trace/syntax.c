@@ -168,7 +168,7 @@ static size_t make_phrase(const rtu_words *words, size_t count, char phrase[PHRA
 
 static bool fail_unknown_command(const rtu_words *words, rtu_error *error)
 {
-    char first[PHRASE_BYTES];
+    char first[PHRASE_BYTES] = "";
     char both[PHRASE_BYTES];
     make_phrase(words, 1, first);
     make_phrase(words, words->count > 1 ? 2 : 1, both);
