@@ -1,0 +1,89 @@
+/*
+ * The streaming kernel that every bulk copy shares: it fills dest, front to back, from segments.
+ *
+ * A real copy is a fixed number of waves in a loop. Here each iteration is a wave of its own, and
+ * copy.waves_per_simd caps how many are in flight, which gives the same latency and bandwidth.
+ */
+#ifndef RTU_BVH_STREAM_H
+#define RTU_BVH_STREAM_H
+
+#include "bvh/layout.h"
+#include "bvh/runner.h"
+
+#define RTU_PATH(name, ...) static const rtu_effort rtu_path_##name = {__VA_ARGS__};
+#include "bvh/copy_paths.def"
+#undef RTU_PATH
+
+enum {
+    RTU_STREAM_SEGMENTS = 12
+};
+
+/* Bytes begin to end of something, end left out. */
+typedef struct {
+    uint64_t begin;
+    uint64_t end;
+} rtu_extent;
+
+typedef enum {
+    RTU_SEGMENT_COPY,
+    RTU_SEGMENT_UNUSED, /* The GPU copies it; the host writes zeros, so that no stale byte moves. */
+    RTU_SEGMENT_NEW     /* Stored without a load. The host writes zeros, for the caller to fill. */
+} rtu_segment_type;
+
+/* Changes a part of a segment that was just copied to bytes. meter is NULL with timing off. */
+typedef void rtu_rewrite(const void *context, uint8_t *bytes, rtu_extent part, rtu_meter *meter);
+
+typedef struct {
+    rtu_segment_type type;
+    rtu_extent extent;    /* Of the source. */
+    rtu_rewrite *rewrite; /* May be NULL. Parts are cut at multiples of 1 KiB of dest. */
+} rtu_segment;
+
+typedef struct {
+    rtu_span dest;
+    rtu_span source;
+    bool reads_sizes;    /* It must read the source's headers before it can start. */
+    const void *context; /* For the rewrites. */
+    uint32_t segment_count;
+    rtu_segment segments[RTU_STREAM_SEGMENTS];
+} rtu_stream;
+
+/* The parts of a structure that hold data, in rising order, from the start of its metadata. */
+typedef struct {
+    rtu_extent leaf_links;
+    rtu_extent box_links;
+    rtu_extent header;
+    rtu_extent boxes;
+    rtu_extent leaves;
+    rtu_extent tables; /* Geometry nodes and leaf pointers, to the structure's end. */
+} rtu_used_parts;
+
+static inline uint64_t rtu_extent_bytes(rtu_extent extent)
+{
+    return extent.end - extent.begin;
+}
+
+static inline rtu_span rtu_span_from(rtu_span span, uint64_t offset)
+{
+    return (rtu_span){span.bytes + offset, span.physical + offset, span.size_bytes - offset};
+}
+
+void rtu_stream_add(rtu_stream *stream, rtu_segment_type type, rtu_extent extent,
+                    rtu_rewrite *rewrite);
+
+/* Adds the whole structure at the start of the source, all but the header of its metadata. */
+void rtu_stream_add_structure(rtu_stream *stream);
+
+/* As the job's first kernel, or on the host alone. */
+void rtu_stream_run(rtu_runner *runner, const rtu_stream *stream);
+void rtu_stream_run_untimed(rtu_runner *runner, const rtu_stream *stream);
+
+/* The sections that a header's counts imply. */
+rtu_sections rtu_sections_in(const rtu_header *header);
+
+rtu_used_parts rtu_used_parts_of(const rtu_header *header);
+
+/* Copies a structure to the job's dest, and gives it that address. */
+rtu_structure_view rtu_copy_structure(rtu_runner *runner, rtu_span source, bool is_timed);
+
+#endif

@@ -1,0 +1,57 @@
+/*
+ * Updates: what their passes share.
+ *
+ * The GPU runs two kernels. Encode follows each primitive's leaf pointer, rewrites the leaf and its
+ * box in the parent, and queues the boxes that hold only leaves. The climb starts from those.
+ * The host refits level by level instead, which needs no atomics, and then meters the climb.
+ */
+#ifndef RTU_BVH_UPDATE_H
+#define RTU_BVH_UPDATE_H
+
+#include "bvh/fetch.h"
+#include "bvh/leaf_lanes.h"
+
+/* What the host keeps for a box or an instance, at its unit. */
+typedef struct {
+    rtu_box box; /* Before any rounding to fp16. */
+    uint32_t height;
+    uint32_t last_to_arrive; /* The tallest box among its children. */
+} rtu_refit_record;
+
+typedef struct {
+    rtu_input input;
+    rtu_structure_view source; /* Only its addresses count: the host has copied it to dest. */
+    rtu_structure_view dest;
+    bool in_place;
+    rtu_refit_record *records;
+
+    /* With timing on: the boxes where the climb starts, in the order of their first primitives. */
+    uint32_t *queue;
+    uint32_t queue_length;
+    rtu_turn queue_turn;
+    uint64_t queue_physical;
+    uint64_t counters_physical; /* Arrivals at each box, by its unit from the root's. */
+} rtu_update;
+
+/* All zero if it cannot be read. */
+static inline rtu_instance_desc rtu_given_instance(const rtu_job *job, uint32_t index)
+{
+    rtu_instance_desc desc = {0};
+    if (job->instances[index].desc)
+        memcpy(&desc, job->instances[index].desc, sizeof desc);
+    return desc;
+}
+
+RTU_VEC_DECLARE(void, rtu_update_encode, rtu_runner *runner, rtu_update *update);
+
+/* Rewrites every box and the header's root box, and returns the SAH. Something must be active. */
+RTU_VEC_DECLARE(double, rtu_update_refit, rtu_runner *runner, const rtu_update *update);
+
+/* What the encode of a chunk does beyond its fetch. */
+RTU_VEC_DECLARE(void, rtu_update_meter_encode, rtu_update *update, const rtu_chunk *chunk);
+#define rtu_update_meter_encode RTU_VEC(rtu_update_meter_encode)
+
+/* Records the climb, once the refit has left its records. */
+RTU_VEC_DECLARE(void, rtu_update_meter_climb, rtu_runner *runner, rtu_update *update);
+
+#endif

@@ -1,0 +1,238 @@
+/* What an update's two kernels do to memory on the GPU. */
+#include "base/vector.h"
+#include "bvh/stream.h"
+#include "bvh/update.h"
+
+enum {
+    CHILD_POINTERS_BYTES = RTU_BOX_CHILDREN * sizeof(uint32_t),
+    HALF_BOX_BYTES = 6 * sizeof(uint16_t),
+    ROOT_UNIT = RTU_HEADER_BYTES / RTU_NODE_UNIT_BYTES,
+    CLIMB_WAVES_PER_SIMD = 8
+};
+
+/* The accesses by which lanes put their node's box into its parent. */
+typedef struct {
+    uint32_t parents[RTU_CHUNK_THREADS];
+    uint32_t parent_units[RTU_CHUNK_THREADS];
+    uint32_t link_words[RTU_CHUNK_THREADS]; /* From the start of the metadata. */
+    uint32_t box_words[RTU_CHUNK_THREADS];  /* From the header. */
+} handover;
+
+RTU_INLINE rtu_i32x4 children_of(const rtu_structure_view *view, uint32_t box)
+{
+    rtu_i32x4 children;
+    memcpy(&children, rtu_node_at(view, box), sizeof children);
+    return children;
+}
+
+/* In two loops, so that the host's misses on links and on parents each overlap. */
+static void find_parents(const rtu_structure_view *view, rtu_lanes nodes, handover *to)
+{
+    const uint32_t *header = (const uint32_t *)view->nodes;
+    uint32_t header_word = view->header->metadata_bytes / 4;
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        uint32_t words_back = nodes.items[i] - 1;
+        to->parents[i] = *(header - words_back);
+        to->link_words[i] = header_word - words_back;
+        __builtin_prefetch(rtu_node_at(view, to->parents[i]));
+    }
+
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        uint32_t parent = to->parents[i];
+        rtu_i32x4 units = children_of(view, parent) >> 3 & (int32_t)rtu_pointer_unit(RTU_NO_NODE);
+        uint32_t slot = (uint32_t)__builtin_ctz(rtu_lane_bits4(units == (int32_t)nodes.items[i]));
+        uint32_t box_bytes =
+            rtu_pointer_type(parent) == RTU_NODE_BOX32 ? sizeof(rtu_box) : HALF_BOX_BYTES;
+        to->parent_units[i] = rtu_pointer_unit(parent);
+        to->box_words[i] =
+            (uint32_t)((rtu_pointer_offset(parent) + CHILD_POINTERS_BYTES + slot * box_bytes) / 4);
+    }
+}
+
+static rtu_lanes at(rtu_lanes lanes, const uint32_t *items)
+{
+    lanes.items = items;
+    return lanes;
+}
+
+/* Each lane loads its link, finds its slot among the parent's pointers, and stores its box. */
+static void meter_handover(const rtu_update *update, rtu_meter *meter, rtu_lanes nodes,
+                           handover *to)
+{
+    const rtu_structure_view *source = &update->source;
+    const rtu_structure_view *dest = &update->dest;
+    uint32_t box_bytes = dest->header->box16_count > 0 ? HALF_BOX_BYTES : sizeof(rtu_box);
+    rtu_array links = {source->nodes_physical - dest->header->metadata_bytes, 4, 4};
+
+    find_parents(dest, nodes, to);
+    rtu_meter_gather(meter, RTU_LOAD, links, at(nodes, to->link_words));
+    rtu_meter_gather(meter, RTU_LOAD, rtu_node_fields(source, 0, CHILD_POINTERS_BYTES),
+                     at(nodes, to->parent_units));
+    if (!update->in_place) {
+        rtu_meter_gather(meter, RTU_STORE, rtu_node_fields(dest, 0, CHILD_POINTERS_BYTES),
+                         at(nodes, to->parent_units));
+    }
+    rtu_meter_gather(meter, RTU_STORE, (rtu_array){dest->nodes_physical, 4, box_bytes},
+                     at(nodes, to->box_words));
+}
+
+/* The chunk's share of some words that the kernel's threads go through together. */
+static rtu_extent share_of(const rtu_update *update, const rtu_chunk *chunk, rtu_extent whole)
+{
+    uint64_t words = rtu_extent_bytes(whole) / 4;
+    uint64_t threads = update->input.primitives;
+    return (rtu_extent){whole.begin + 4 * (words * chunk->first / threads),
+                        whole.begin + 4 * (words * (chunk->first + chunk->count) / threads)};
+}
+
+/* Out of place, the links, the header and the tables are copied on the way. */
+static void meter_copied_parts(const rtu_update *update, const rtu_chunk *chunk)
+{
+    const rtu_job *job = update->input.job;
+    rtu_used_parts parts = rtu_used_parts_of(update->dest.header);
+    rtu_extent copied[] = {{0, sizeof(rtu_metadata)},
+                           parts.leaf_links,
+                           {parts.box_links.begin, parts.header.end},
+                           parts.tables};
+
+    for (size_t i = 0; i < sizeof copied / sizeof *copied; i++) {
+        rtu_extent own = share_of(update, chunk, copied[i]);
+        rtu_meter_sweep(chunk->meter, RTU_LOAD, job->source.bytes.physical + own.begin,
+                        rtu_extent_bytes(own));
+        rtu_meter_sweep(chunk->meter, RTU_STORE, job->dest.physical + own.begin,
+                        rtu_extent_bytes(own));
+    }
+    rtu_meter_run(chunk->meter, &rtu_path_copy_step);
+}
+
+/* A box that holds only leaves is queued by the lane that its first pointer leads to. */
+static void queue_starts(rtu_update *update, const rtu_chunk *chunk, rtu_lanes lanes,
+                         uint32_t *parents)
+{
+    const uint32_t *leaves = update->dest.leaf_pointers + chunk->first;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < lanes.count; i++) {
+        rtu_i32x4 children = children_of(&update->dest, parents[i]);
+        bool only_leaves = rtu_lane_bits4((children & 6) == RTU_NODE_BOX16) == 0;
+        parents[count] = parents[i];
+        count += only_leaves & ((uint32_t)children[0] == leaves[lanes.threads[i]]);
+    }
+
+    rtu_turn_wait(&update->queue_turn, chunk->index);
+    uint32_t first = update->queue_length;
+    update->queue_length += count;
+    rtu_turn_pass(&update->queue_turn, chunk->index);
+
+    memcpy(update->queue + first, parents, count * sizeof *parents);
+    rtu_meter_hot_atomics(chunk->meter, count > 0);
+    rtu_meter_sweep(chunk->meter, RTU_STORE, update->queue_physical + first * sizeof *parents,
+                    count * sizeof *parents);
+}
+
+void rtu_update_meter_encode(rtu_update *update, const rtu_chunk *chunk)
+{
+    const rtu_header *header = update->dest.header;
+    rtu_meter *meter = chunk->meter;
+    rtu_leaf_lanes leaf_lanes;
+    handover to;
+
+    rtu_load_leaf_pointers(&update->source, chunk, &leaf_lanes);
+    rtu_lanes lanes = rtu_lanes_at_leaves(&leaf_lanes);
+    rtu_meter_run_threads(meter, &rtu_path_update_leaf, lanes.threads, lanes.count);
+
+    /* An instance is encoded afresh. Other leaves keep their last words, which name the slots. */
+    if (update->input.kind == RTU_INSTANCES) {
+        rtu_meter_run_threads(meter, &rtu_path_write_instance, lanes.threads, lanes.count);
+    } else {
+        uint32_t kept = offsetof(rtu_triangle_node, geometry_word);
+        rtu_meter_gather(meter, RTU_LOAD,
+                         rtu_node_fields(&update->source, kept, RTU_NODE_UNIT_BYTES - kept), lanes);
+    }
+    rtu_meter_gather(meter, RTU_STORE,
+                     rtu_node_fields(&update->dest, 0, rtu_leaf_bytes(rtu_header_type(header))),
+                     lanes);
+    meter_handover(update, meter, lanes, &to);
+    queue_starts(update, chunk, lanes, to.parents);
+
+    /* The last box is nobody's parent, and needs no counter. */
+    uint64_t counters = rtu_used_box_bytes(header) / RTU_NODE_UNIT_BYTES - 1;
+    rtu_extent cleared = share_of(update, chunk, (rtu_extent){0, counters * sizeof(uint32_t)});
+    rtu_meter_sweep(meter, RTU_STORE, update->counters_physical + cleared.begin,
+                    rtu_extent_bytes(cleared));
+    if (!update->in_place)
+        meter_copied_parts(update, chunk);
+}
+
+/* The lanes that are still climbing. */
+typedef struct {
+    uint32_t count;
+    uint32_t threads[RTU_CHUNK_THREADS];
+    uint32_t units[RTU_CHUNK_THREADS];
+} climbers;
+
+/* The one lane that reaches the root stores the root box, and stops. */
+static void retire_at_root(const rtu_update *update, rtu_meter *meter, climbers *lanes)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < lanes->count; i++) {
+        lanes->threads[count] = lanes->threads[i];
+        lanes->units[count] = lanes->units[i];
+        count += lanes->units[count] != ROOT_UNIT;
+    }
+    if (count < lanes->count) {
+        rtu_meter_sweep(meter, RTU_STORE,
+                        update->dest.nodes_physical + offsetof(rtu_header, root_box),
+                        sizeof(rtu_box));
+    }
+    lanes->count = count;
+}
+
+static void climb_one_level(const rtu_update *update, rtu_meter *meter, climbers *lanes)
+{
+    const rtu_structure_view *dest = &update->dest;
+    uint32_t node_bytes =
+        dest->header->box16_count > 0 ? sizeof(rtu_box16_node) : sizeof(rtu_box32_node);
+    rtu_lanes nodes = {lanes->count, lanes->units, lanes->threads, 0};
+    handover to;
+
+    rtu_meter_run_threads(meter, &rtu_path_refit_box, lanes->threads, lanes->count);
+    rtu_meter_gather(meter, RTU_COHERENT_LOAD, rtu_node_fields(dest, 0, node_bytes), nodes);
+    retire_at_root(update, meter, lanes);
+    nodes.count = lanes->count;
+
+    meter_handover(update, meter, nodes, &to);
+    rtu_array counters = {update->counters_physical - ROOT_UNIT * sizeof(uint32_t), 4, 4};
+    rtu_meter_gather(meter, RTU_ATOMIC, counters, at(nodes, to.parent_units));
+
+    lanes->count = 0;
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        uint32_t last = update->records[to.parent_units[i]].last_to_arrive;
+        bool goes_on = rtu_pointer_unit(last) == lanes->units[i];
+        lanes->threads[lanes->count] = lanes->threads[i];
+        lanes->units[lanes->count] = to.parent_units[i];
+        lanes->count += goes_on;
+    }
+}
+
+static void climb_chunk(void *context, const rtu_chunk *chunk)
+{
+    const rtu_update *update = context;
+    climbers lanes;
+    lanes.count = chunk->count;
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        lanes.threads[i] = i;
+        lanes.units[i] = rtu_pointer_unit(update->queue[chunk->first + i]);
+    }
+
+    rtu_meter_stream(chunk->meter, RTU_LOAD, update->queue_physical, sizeof *update->queue);
+    while (lanes.count > 0)
+        climb_one_level(update, chunk->meter, &lanes);
+}
+
+void RTU_VEC(rtu_update_meter_climb)(rtu_runner *runner, rtu_update *update)
+{
+    rtu_kernel_shape shape = {.phase = RTU_PHASE_REFIT,
+                              .threads = update->queue_length,
+                              .waves_per_simd = CLIMB_WAVES_PER_SIMD};
+    rtu_run_kernel(runner, shape, climb_chunk, update);
+}
