@@ -54,7 +54,7 @@ static void enqueue(rtu_dram *dram, size_t count, notes *restrict noted)
         uint32_t row = noted->rows[i];
         uint32_t salted_row = row + queue->salt;
         uint32_t load = queue->load + noted->loads[i];
-        uint32_t activates = rtu_min32(*open_row ^ row, *waiting_row ^ salted_row) != 0;
+        uint32_t activates = (*open_row != row) & (*waiting_row != salted_row);
 
         *open_row = row;
         *waiting_row = salted_row;

@@ -4,7 +4,7 @@
 
 enum {
     KIB_LINES = 8, /* An aligned KiB holds one block of each group. */
-    SWEEP_SLICE_KIB = 128
+    SLICE_BYTES = 128 << 10
 };
 
 /* Where a step's requests come from, and what they share. */
@@ -48,113 +48,88 @@ RTU_INLINE bool add_list(rtu_requests *requests, const rtu_step *step, source fr
     return true;
 }
 
-/* The sampled lines of whole KiB, the first and last of which may reach beyond the sweep. */
+/* Whole KiB of a sweep, in which bytes are counted from the first of those KiB. */
 typedef struct {
     uint32_t first_line;
-    uint32_t line_count;
-    uint32_t sample_bits;
+    uint32_t kib;
+    uint32_t start; /* Of the sweep's own bytes. */
+    uint32_t end;
+
+    uint32_t first_wave; /* The one that has the byte at start. */
+    uint32_t first_wave_end;
+    rtu_divisor wave_bytes;
 } slice;
 
-/* Eight grouped lines of a slice. */
-RTU_INLINE rtu_u32x8 lines_of_slice(slice part, uint32_t first)
+RTU_INLINE slice slice_of(const rtu_step *step, uint32_t swept_kib)
 {
-    rtu_u32x8 indices = first + RTU_LANE_INDICES;
-    return part.first_line + ((indices & ~1U) << part.sample_bits | (indices & 1));
+    uint64_t base = (step->sweep_start / 1024 + swept_kib) * 1024;
+    uint64_t start = rtu_max(step->sweep_start, base);
+    uint64_t end = rtu_min(step->sweep_start + step->sweep_bytes, base + SLICE_BYTES);
+    uint64_t wave = swept_kib ? (start - step->sweep_start) / step->sweep_bytes_per_wave : 0;
+    uint64_t wave_end = step->sweep_start + (wave + 1) * step->sweep_bytes_per_wave;
+
+    /* Cutting a wave's share to the slice's size changes nothing inside the slice. */
+    return (slice){.first_line = (uint32_t)(base / RTU_LINE_BYTES),
+                   .kib = (uint32_t)rtu_div_up(end - base, 1024),
+                   .start = (uint32_t)(start - base),
+                   .end = (uint32_t)(end - base),
+                   .first_wave = step->sweep_first_wave + (uint32_t)wave,
+                   .first_wave_end = (uint32_t)(rtu_min(wave_end, start + SLICE_BYTES) - base),
+                   .wave_bytes =
+                       rtu_divisor_of(rtu_min32(step->sweep_bytes_per_wave, SLICE_BYTES))};
 }
 
-/* The pieces of a line that its bytes from first to last touch. */
-RTU_INLINE rtu_u32x8 pieces_between(rtu_u32x8 first, rtu_u32x8 last)
+/* The pieces that the bytes from start up to end touch, all in one line. */
+RTU_INLINE rtu_u32x8 pieces_between(rtu_u32x8 start, rtu_u32x8 end)
 {
-    return (2U << last / RTU_PIECE_BYTES) - (1U << first / RTU_PIECE_BYTES);
+    rtu_u32x8 pieces =
+        (2U << (end - 1) / RTU_PIECE_BYTES % 4) - (1U << start / RTU_PIECE_BYTES % 4);
+    return pieces & (rtu_u32x8)((rtu_i32x8)start < (rtu_i32x8)end);
 }
 
-/* Each line belongs to one wave. */
-RTU_INLINE bool add_aligned_sweep(rtu_requests *requests, const rtu_step *step, source from,
-                                  slice part)
+/* Adds a request for each of eight lines from each wave that has bytes in it. */
+RTU_INLINE void add_swept_lines(rtu_requests *list, const source *from, const slice *part,
+                                rtu_u32x8 lines)
 {
-    if (!rtu_requests_reserve(requests, part.line_count))
-        return false;
+    uint32_t wave_bytes = part->wave_bytes.value;
+    rtu_u32x8 line_start = (rtu_regroup(lines) - part->first_line) * RTU_LINE_BYTES;
+    rtu_u32x8 start = rtu_select((rtu_i32x8)line_start > (int32_t)part->start, line_start,
+                                 rtu_splat(part->start));
+    rtu_u32x8 end = rtu_min_u32x8(line_start + RTU_LINE_BYTES, rtu_splat(part->end));
+    rtu_u32x8 wave = rtu_divide(start + (wave_bytes - part->first_wave_end), part->wave_bytes);
+    rtu_u32x8 wave_end = part->first_wave_end + wave * wave_bytes;
 
-    rtu_requests list = *requests;
-    uint32_t first_line = (uint32_t)(step->sweep_start / RTU_LINE_BYTES);
-    uint32_t last_offset = (uint32_t)((step->sweep_bytes - 1) / RTU_LINE_BYTES);
-    rtu_u32x8 last_pieces =
-        pieces_between(rtu_splat(0), rtu_splat((step->sweep_bytes - 1) % RTU_LINE_BYTES));
-    uint32_t first_wave = step->sweep_first_wave;
-    rtu_divisor wave_lines = rtu_divisor_of(step->sweep_bytes_per_wave / RTU_LINE_BYTES);
-
-    for (uint32_t i = 0; i < part.line_count; i += RTU_LANES) {
-        rtu_u32x8 lines = lines_of_slice(part, i);
-        rtu_u32x8 offsets = rtu_regroup(lines) - first_line;
-        rtu_i32x8 inside = (offsets <= last_offset) & (i + RTU_LANE_INDICES < part.line_count);
-        rtu_u32x8 pieces =
-            rtu_select(offsets == last_offset, last_pieces, rtu_splat(RTU_ALL_PIECES));
-        rtu_u32x8 waves = first_wave + rtu_divide(offsets, wave_lines);
-
-        rtu_requests_push(&list, lines, details_of(&from, waves, pieces & (rtu_u32x8)inside));
-    }
-    requests->count = list.count;
-    return true;
-}
-
-/* Adds a request from each wave that has bytes in a line: a lane for each wave. */
-RTU_INLINE void add_shared_line(rtu_requests *list, const rtu_step *step, const source *from,
-                                uint32_t grouped_line, uint64_t line_start)
-{
-    uint64_t start = step->sweep_start;
-    uint64_t wave_bytes = step->sweep_bytes_per_wave;
-    uint64_t next = rtu_max(line_start, start);
-    uint64_t end = rtu_min(line_start + RTU_LINE_BYTES, start + step->sweep_bytes);
-    uint32_t stride = (uint32_t)rtu_min(wave_bytes, RTU_LINE_BYTES);
-
-    for (uint64_t wave = (next - start) / wave_bytes; next < end; wave += RTU_LANES) {
-        uint64_t wave_end = rtu_min(start + (wave + 1) * wave_bytes, end);
-        rtu_u32x8 ends = (uint32_t)(wave_end - line_start) + RTU_LANE_INDICES * stride;
-        rtu_u32x8 firsts = rtu_select(RTU_LANE_INDICES == 0,
-                                      rtu_splat((uint32_t)(next - line_start)), ends - stride);
-        rtu_u32x8 limit = rtu_splat((uint32_t)(end - line_start));
-        rtu_u32x8 pieces =
-            pieces_between(rtu_min_u32x8(firsts, limit), rtu_min_u32x8(ends, limit) - 1);
-        rtu_u32x8 waves = step->sweep_first_wave + (uint32_t)wave + RTU_LANE_INDICES;
-
-        rtu_requests_push(list, rtu_splat(grouped_line),
-                          details_of(from, waves, pieces & (rtu_u32x8)(firsts < limit)));
-        next = line_start + ends[RTU_LANES - 1];
-    }
-}
-
-static bool add_ragged_sweep(rtu_requests *requests, const rtu_step *step, source from, slice part)
-{
-    size_t most_line_waves = RTU_LINE_BYTES / step->sweep_bytes_per_wave + 2;
-    if (!rtu_requests_reserve(requests, part.line_count * most_line_waves))
-        return false;
-
-    rtu_requests list = *requests;
-    for (uint32_t i = 0; i < part.line_count; i += RTU_LANES) {
-        rtu_u32x8 lines = lines_of_slice(part, i);
-        rtu_u32x8 physical = rtu_regroup(lines);
-        for (uint32_t lane = 0; lane < rtu_min32(part.line_count - i, RTU_LANES); lane++)
-            add_shared_line(&list, step, &from, lines[lane],
-                            (uint64_t)physical[lane] * RTU_LINE_BYTES);
-    }
-    requests->count = list.count;
-    return true;
+    do {
+        rtu_u32x8 pieces = pieces_between(start, rtu_min_u32x8(wave_end, end));
+        rtu_requests_push(list, lines, details_of(from, part->first_wave + wave, pieces));
+        start = wave_end;
+        wave_end += wave_bytes;
+        wave += 1;
+    } while (rtu_lane_bits((rtu_i32x8)start < (rtu_i32x8)end));
 }
 
 /* Adds the next slice of a sweep, and leaves swept_kib at 0 if that was the last. */
 RTU_INLINE bool add_sweep(rtu_feed *feed, rtu_requests *requests, const rtu_step *step, source from)
 {
+    slice part = slice_of(step, feed->swept_kib);
     uint32_t sample_bits = rtu_bit_width(from.sample_mask);
-    uint32_t first_kib = (uint32_t)(step->sweep_start / 1024) + feed->swept_kib;
-    uint32_t left_kib =
-        (uint32_t)rtu_div_up(step->sweep_start + step->sweep_bytes, 1024) - first_kib;
-    uint32_t slice_kib = rtu_min32(left_kib, SWEEP_SLICE_KIB);
-    slice part = {first_kib * KIB_LINES, slice_kib * KIB_LINES >> sample_bits, sample_bits};
+    uint32_t line_count = part.kib * KIB_LINES >> sample_bits;
+    size_t wave_changes = (part.end - part.start) / part.wave_bytes.value + 1;
+    if (!rtu_requests_reserve(requests, line_count + wave_changes))
+        return false;
 
-    feed->swept_kib = slice_kib < left_kib ? feed->swept_kib + slice_kib : 0;
-    if ((step->sweep_start | step->sweep_bytes_per_wave) % RTU_LINE_BYTES == 0)
-        return add_aligned_sweep(requests, step, from, part);
-    return add_ragged_sweep(requests, step, from, part);
+    rtu_requests list = *requests;
+    for (uint32_t i = 0; i < line_count; i += RTU_LANES) {
+        rtu_u32x8 indices = i + RTU_LANE_INDICES;
+        add_swept_lines(&list, &from, &part,
+                        part.first_line + ((indices & ~1U) << sample_bits | (indices & 1)));
+    }
+    requests->count = list.count;
+
+    uint64_t slice_end = (uint64_t)part.first_line * RTU_LINE_BYTES + part.end;
+    bool is_last = slice_end == step->sweep_start + step->sweep_bytes;
+    feed->swept_kib = is_last ? 0 : feed->swept_kib + part.kib;
+    return true;
 }
 
 static bool add_step(rtu_feed *feed, rtu_packet *packet, const rtu_resident *resident)

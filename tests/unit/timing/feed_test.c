@@ -109,16 +109,17 @@ static rtu_step as_list(rtu_step sweep, rtu_request *requests)
 
 Test(feed, a_sweep_makes_the_requests_of_its_waves_bytes)
 {
-    static const uint32_t cases[][3] = {/* Start, size, and bytes for each wave. */
-                                        {0, 4096, 128},        {384, 1000, 384},     {896, 1, 128},
-                                        {64, 4096, 128},       {1020, 6144, 192},    {100, 900, 4},
-                                        {4100, 5000, 1000},    {128, 2048, 64},      {3, 32, 1},
-                                        {1280, 300000, 16384}, {1284, 300000, 12000}};
+    static const uint32_t cases[][3] = {
+        /* Start, size, and bytes for each wave. */
+        {0, 4096, 128},     {384, 1000, 384},      {896, 1, 128},         {64, 4096, 128},
+        {1020, 6144, 192},  {100, 900, 4},         {4100, 5000, 1000},    {128, 2048, 64},
+        {3, 32, 1},         {1280, 300000, 16384}, {1284, 300000, 12000}, {1000, 400000, 150000},
+        {0, 300000, 131072}};
     static rtu_request requests[4096];
     static const uint32_t masks[] = {0, 1, 3};
 
     for (size_t i = 0; i < 3 * sizeof cases / sizeof *cases; i++) {
-        replayer *gpu = replayer_create("l0.size_kib=64 l0.ways=16 l0.sector_bytes=32");
+        replayer *gpu = replayer_create("l0.size_kib=256 l0.ways=16 l0.sector_bytes=32");
         rtu_step sweep = {.access = RTU_LOAD,
                           .sweep_start = ((uint64_t)5 << 32) + cases[i / 3][0],
                           .sweep_bytes = cases[i / 3][1],
