@@ -69,35 +69,43 @@ static rtu_exit_status act(const rtu_subcommand *subcommand, const rtu_options *
     return subcommand->main(options);
 }
 
-rtu_exit_status rtu_cli_main(int argument_count, char **arguments)
+static rtu_exit_status dispatch(int argument_count, char **arguments)
 {
-    rtu_error error;
-    const rtu_subcommand *subcommand = NULL;
-    if (argument_count > 1 && strcmp(arguments[1], "help") == 0) {
-        if (argument_count > 2 && !(subcommand = find_subcommand(arguments[2], &error)))
-            return rtu_cli_fail(&error);
-        rtu_help_print(stdout, subcommand);
-        return RTU_EXIT_OK;
-    }
-    if (argument_count > 1 && arguments[1][0] != '-') {
-        subcommand = find_subcommand(arguments[1], &error);
-        if (!subcommand)
-            return rtu_cli_fail(&error);
+    bool wants_help = argument_count > 1 && strcmp(arguments[1], "help") == 0;
+    if (wants_help) {
         argument_count--;
         arguments++;
     }
 
+    rtu_error error;
     rtu_options options = {0};
-    if (subcommand)
-        options =
-            (rtu_options){.subcommand = subcommand->name, .groups = subcommand->option_groups};
+    const rtu_subcommand *subcommand = NULL;
+    if (argument_count > 1 && arguments[1][0] != '-') {
+        subcommand = find_subcommand(arguments[1], &error);
+        if (!subcommand)
+            return rtu_cli_fail(&error);
+        options.subcommand = subcommand->name;
+        options.groups = subcommand->option_groups;
+        argument_count--;
+        arguments++;
+    }
+    if (wants_help) {
+        rtu_help_print(stdout, subcommand);
+        return RTU_EXIT_OK;
+    }
+
     rtu_exit_status status = rtu_options_parse(&options, argument_count, arguments, &error)
                                  ? act(subcommand, &options)
                                  : rtu_cli_fail(&error);
     rtu_options_free(&options);
+    return status;
+}
 
-    rtu_output output = {.path = "-", .stream = stdout};
-    if (status != RTU_EXIT_FAILURE && !rtu_output_flush(&output, &error))
+rtu_exit_status rtu_cli_main(int argument_count, char **arguments)
+{
+    rtu_exit_status status = dispatch(argument_count, arguments);
+    rtu_error error;
+    if (status != RTU_EXIT_FAILURE && !rtu_output_flush(&(rtu_output){.stream = stdout}, &error))
         return rtu_cli_fail(&error);
     return status;
 }

@@ -14,6 +14,7 @@ enum {
     SCREEN_LINES = 40,
     FIXED_LINES = 6,      /* The totals and the closing note. */
     TABLE_HEAD_LINES = 2, /* A blank line and the titles. */
+    MAX_STRUCTURE_ROWS = 10,
     INPUT_NAME_COLUMNS = 40
 };
 
@@ -83,7 +84,8 @@ static void add_usage(rtu_table *table, const char *name, const rtu_usage *usage
 static void add_frame_row(rtu_table *table, const char *role, const rtu_frame_tally *frame)
 {
     rtu_label name;
-    snprintf(name.text, sizeof name.text, "%s%" PRIu64, role, frame->index);
+    snprintf(name.text, sizeof name.text, *role ? "%s (frame %" PRIu64 ")" : "%s%" PRIu64, role,
+             frame->index);
     add_usage(table, name.text, &frame->usage);
 }
 
@@ -108,10 +110,10 @@ static size_t print_frames(const rtu_tally *tally, FILE *stream)
     rtu_table table = {.columns = columns};
     if (tally->frame_count > RTU_LISTED_FRAMES) {
         rtu_usage mean = mean_frame(tally);
-        add_frame_row(&table, "max: ", &tally->longest_frame);
-        add_frame_row(&table, "2nd: ", &tally->next_longest_frame);
+        add_frame_row(&table, "max", &tally->longest_frame);
+        add_frame_row(&table, "2nd", &tally->next_longest_frame);
         add_usage(&table, "mean", &mean);
-        add_frame_row(&table, "min: ", &tally->shortest_frame);
+        add_frame_row(&table, "min", &tally->shortest_frame);
     } else if (tally->frame_count > 1) { /* A single frame would only repeat the totals. */
         for (size_t i = 0; i < tally->frame_count; i++)
             add_frame_row(&table, "", &tally->first_frames[i]);
@@ -150,10 +152,23 @@ static rtu_row *add_entry(rtu_table *table, const rtu_ranked *entry)
     return row;
 }
 
-static void print_operations(const rtu_tally *tally, uint64_t count, size_t rows, FILE *stream)
+static bool any_overlapped(const rtu_ranking *ranking, size_t rows)
+{
+    for (size_t i = 0; i < rows; i++) {
+        if (ranking->entries[i].operation.cycles != ranking->entries[i].operation.solo_cycles)
+            return true;
+    }
+    return false;
+}
+
+/* Returns the rows that it used. */
+static size_t print_operations(const rtu_tally *tally, uint64_t count, size_t rows, FILE *stream)
 {
     bool shows_all = count <= smaller(rows, RTU_RANKING_CAPACITY);
     const rtu_ranking *ranking = shows_all ? &tally->operations : &tally->distinct;
+    rows = smaller(rows, ranking->count);
+    bool shows_solo = any_overlapped(ranking, rows);
+
     const rtu_column columns[] = {
         {shows_all ? "Operation" : "Costliest", true, 11},
         {"Kind", true, 0},
@@ -163,10 +178,11 @@ static void print_operations(const rtu_tally *tally, uint64_t count, size_t rows
         {"DRAM", false, 0},
         {"GB/s", false, 0},
         {"Limiter", true, 0},
+        {shows_solo ? "Solo cycles" : NULL, false, 0},
         {0},
     };
     rtu_table table = {.columns = columns};
-    for (size_t i = 0; i < smaller(ranking->count, rows); i++) {
+    for (size_t i = 0; i < rows; i++) {
         const rtu_ranked *entry = &ranking->entries[i];
         const rtu_operation *operation = &entry->operation;
         rtu_row *row = add_entry(&table, entry);
@@ -174,8 +190,11 @@ static void print_operations(const rtu_tally *tally, uint64_t count, size_t rows
         rtu_row_add_cost(row, operation->cycles, operation->time_us,
                          operation->dram_read_bytes + operation->dram_write_bytes);
         rtu_row_add(row, entry->limiter.text);
+        if (shows_solo)
+            rtu_row_add(row, rtu_label_count(operation->solo_cycles).text);
     }
     print_table(&table, stream);
+    return rows;
 }
 
 static rtu_row *add_structure(rtu_table *table, const rtu_ranked *entry)
@@ -233,9 +252,8 @@ static bool print_summary(const rtu_report *report)
     rows -= print_kinds(tally, total, stream);
 
     size_t structure_rows = smaller(tally->structures.count + tally->updates.count, rows / 3);
-    size_t operation_rows = rows - structure_rows;
-    print_operations(tally, total->operations, operation_rows, stream);
-    print_structures(tally, rows - smaller(total->operations, operation_rows), stream);
+    rows -= print_operations(tally, total->operations, rows - structure_rows, stream);
+    print_structures(tally, smaller(rows, MAX_STRUCTURE_ROWS), stream);
 
     fputc('\n', stream);
     rtu_text_print_styled(stream, RTU_STYLE_FAINT,

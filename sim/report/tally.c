@@ -43,7 +43,7 @@ static bool outranks(double score, const rtu_operation *operation, const rtu_ran
 {
     if (score != entry->score)
         return score > entry->score;
-    return operation->solo_cycles > entry->operation.solo_cycles;
+    return operation->cycles > entry->operation.cycles;
 }
 
 static size_t find_repeat(const rtu_ranking *ranking, const char *name, uint64_t line)
@@ -90,10 +90,11 @@ void rtu_tally_operation(rtu_tally *tally, const rtu_operation *operation)
     kind->dram_bytes += operation->dram_read_bytes + operation->dram_write_bytes;
     rtu_coverage_add(&kind->busy, (rtu_interval){operation->start_cycle, operation->end_cycle});
 
+    /* Elapsed cycles would put the smallest build of a batch level with the largest. */
     bool is_barrier = operation->kind == RTU_OP_BARRIER;
-    rank(&tally->operations, operation, is_barrier ? -1 : (double)operation->cycles, false);
+    rank(&tally->operations, operation, is_barrier ? -1 : (double)operation->solo_cycles, false);
     if (!is_barrier)
-        rank(&tally->distinct, operation, (double)operation->cycles, true);
+        rank(&tally->distinct, operation, (double)operation->solo_cycles, true);
 
     if (!operation->structure)
         return;

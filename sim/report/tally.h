@@ -20,7 +20,7 @@ typedef struct {
     rtu_structure_info structure;
 } rtu_ranked;
 
-/* The highest scores first; among equals the costlier alone, then the earlier. */
+/* The highest scores first; among equals the longer, then the earlier. */
 typedef struct {
     size_t count;
     rtu_ranked entries[RTU_RANKING_CAPACITY];
@@ -56,7 +56,7 @@ typedef struct {
 typedef struct {
     rtu_kind_tally kinds[RTU_OP_KIND_COUNT];
 
-    rtu_ranking operations; /* By cycles, with barriers after all work. */
+    rtu_ranking operations; /* By solo cycles, with barriers after all work. */
     rtu_ranking distinct; /* Likewise, but only the worst of each name and line, and no barrier. */
     rtu_ranking structures; /* By primitives; one of each name and line, and no update. */
     rtu_ranking updates;    /* By SAH decay; the worst of each name and line. */
