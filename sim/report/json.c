@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/fields.h"
 #include "report/report.h"
@@ -30,12 +31,14 @@ typedef struct {
     json_list frames;
     json_list diagnostics;
 
-    /* Refilled for every operation, which is several times faster than building them anew. */
+    /* Refilled for every operation, which is faster than building them anew. */
     json_t *operation;
     json_t *structure;
     json_t *counters;
     json_t *phases;
     json_t *phase_pool;
+    char *line;
+    size_t line_capacity;
 } json_writer;
 
 static json_t *new_text(const char *text)
@@ -83,32 +86,59 @@ static void append(json_writer *writer, json_t *array, json_t *value)
     writer->failed |= json_array_append_new(array, value) != 0;
 }
 
+static bool set_in_place(json_t *old, rtu_value value)
+{
+    if (value.type == RTU_VALUE_INTEGER)
+        return json_integer_set(old, saturate(value.integer)) == 0;
+    if (value.type == RTU_VALUE_TEXT)
+        return json_is_string(old) && strcmp(json_string_value(old), value.text) == 0;
+    return value.type == RTU_VALUE_REAL && json_real_set(old, value.real) == 0;
+}
+
+/*
+ * An object is always refilled in the same order, so an iterator finds each member with no look-up.
+ * member is NULL on the first filling. Returns the next one.
+ */
+static void *refill(json_writer *writer, json_t *object, void *member, const char *key,
+                    rtu_value value)
+{
+    if (!set_in_place(json_object_iter_value(member), value))
+        put(writer, object, key, new_value(value));
+    return json_object_iter_next(object, member);
+}
+
 static json_t *put_fields(json_writer *writer, json_t *object, const rtu_field *fields,
                           const void *record)
 {
+    void *member = json_object_iter_at(object, fields->key);
     for (const rtu_field *field = fields; field->key; field++) {
         if (writer->timed || !field->needs_timing)
-            put(writer, object, field->key, new_value(rtu_field_value(field, record)));
+            member = refill(writer, object, member, field->key, rtu_field_value(field, record));
     }
     return object;
 }
 
-/* jansson writes token by token, and json_dumpf() would take the stream's lock for each. */
-static int write_unlocked(const char *bytes, size_t size_bytes, void *context)
+/* Into writer->line, since json_dumpf() calls fwrite() for every token. 0 on failure. */
+static size_t encode(json_writer *writer, const json_t *value)
 {
-    return fwrite_unlocked(bytes, 1, size_bytes, context) == size_bytes ? 0 : -1;
+    size_t size_bytes = json_dumpb(value, writer->line, writer->line_capacity, DUMP_FLAGS);
+    if (size_bytes <= writer->line_capacity)
+        return size_bytes;
+    if (!RTU_RESERVE(writer->line, writer->line_capacity, size_bytes))
+        return 0;
+    return json_dumpb(value, writer->line, writer->line_capacity, DUMP_FLAGS);
 }
 
 /* Takes over the reference to value. */
 static bool dump(json_writer *writer, FILE *stream, const char *prefix, json_t *value)
 {
-    bool is_whole = value && !writer->failed;
-    bool written = is_whole && fputs(prefix, stream) >= 0 &&
-                   json_dump_callback(value, write_unlocked, stream, DUMP_FLAGS) == 0;
+    size_t size_bytes = writer->failed ? 0 : encode(writer, value);
     json_decref(value);
-    if (!is_whole)
+    if (size_bytes == 0) {
         errno = ENOMEM;
-    return written;
+        return false;
+    }
+    return fputs(prefix, stream) >= 0 && fwrite(writer->line, 1, size_bytes, stream) == size_bytes;
 }
 
 static bool dump_item(json_writer *writer, json_list *list, json_t *value)
@@ -171,9 +201,11 @@ static void put_phases(json_writer *writer, const rtu_operation *operation)
 
 static void put_counters(json_writer *writer, const rtu_operation *operation)
 {
+    void *member = json_object_iter(writer->counters);
     for (size_t i = 0; i < rtu_counter_count(); i++) {
-        uint64_t count = operation->counters ? operation->counters[i] : 0;
-        put(writer, writer->counters, rtu_counter_at(i)->key, json_integer(saturate(count)));
+        rtu_value count = {RTU_VALUE_INTEGER,
+                           .integer = operation->counters ? operation->counters[i] : 0};
+        member = refill(writer, writer->counters, member, rtu_counter_at(i)->key, count);
     }
     put(writer, writer->operation, "counters", json_incref(writer->counters));
 }
@@ -279,6 +311,7 @@ static void release(const rtu_report *report)
     json_decref(writer->counters);
     json_decref(writer->phases);
     json_decref(writer->phase_pool);
+    free(writer->line);
 }
 
 const rtu_report_format rtu_json_format = {.state_bytes = sizeof(json_writer),

@@ -37,9 +37,19 @@ static glyph escape(unsigned code)
     return result;
 }
 
+static bool is_plain(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
 static glyph next_glyph(const char **cursor)
 {
     const char *start = *cursor;
+    if (is_plain(*start)) {
+        *cursor += 1;
+        return (glyph){{*start}, 1, 1};
+    }
+
     wchar_t code = 0;
     mbstate_t state = {0};
     size_t size_bytes = mbrtowc(&code, start, strnlen(start, 4), &state);
@@ -60,7 +70,7 @@ static glyph next_glyph(const char **cursor)
 static size_t plain_length(const char *text)
 {
     size_t length = 0;
-    while (text[length] >= ' ' && text[length] <= '~')
+    while (is_plain(text[length]))
         length++;
     return length;
 }
@@ -68,7 +78,9 @@ static size_t plain_length(const char *text)
 void rtu_text_print(FILE *stream, const char *text)
 {
     while (*text) {
-        text += fwrite(text, 1, plain_length(text), stream);
+        size_t length = plain_length(text);
+        fwrite(text, 1, length, stream);
+        text += length;
         if (*text)
             fputs(next_glyph(&text).bytes, stream);
     }

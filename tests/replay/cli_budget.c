@@ -1,6 +1,5 @@
 /* --budget and --from-frame. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <string.h>
 
 #include "support/cli_traces.h"
@@ -36,9 +35,9 @@ Test(cli_budget, each_broken_budget_is_one_error_that_names_the_worst_frame)
         rtu_program program = rtu_program_replay(arguments, trace);
 
         size_t errors = cases[i][1] ? 1 : 0;
-        cr_expect(eq(int, program.status, (int)errors), "%s: %s", arguments, program.err);
-        cr_expect(eq(sz, rtu_program_rule_count(&program, "budget"), errors));
-        cr_expect(eq(u64, rtu_json_integer(program.json, "total/errors"), errors));
+        cr_expect_eq(program.status, (int)errors, "%s: %s", arguments, program.err);
+        cr_expect_eq(rtu_program_rule_count(&program, "budget"), errors);
+        cr_expect_eq(rtu_json_integer(program.json, "total/errors"), errors);
         cr_expect(!errors || strstr(program.err, cases[i][1]), "%s: %s", arguments, program.err);
         rtu_program_close(&program);
     }

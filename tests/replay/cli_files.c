@@ -1,6 +1,5 @@
 /* Where outputs go, and that a file appears whole or not at all. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -46,9 +45,9 @@ Test(cli_files, every_kind_of_destination_gets_the_same_report)
         "\"$RTUSIM\" run clean.trace --json /dev/stdout | cat > device.json\n"
         "for name in real piped dash device; do cmp a.json $name.json; done\n"
         "test -L link.json; test -p pipe; stat -c %a real.json; mv a.json report.json");
-    cr_expect(eq(int, program.status, 0), "%s%s", program.out, program.err);
-    cr_expect(eq(str, program.out, "640\n"));
-    cr_expect(eq(u64, rtu_json_integer(program.json, "total/operations"), 6));
+    cr_expect_eq(program.status, 0, "%s%s", program.out, program.err);
+    cr_expect_str_eq(program.out, "640\n");
+    cr_expect_eq(rtu_json_integer(program.json, "total/operations"), 6);
     rtu_program_close(&program);
 }
 
@@ -95,7 +94,7 @@ Test(cli_files, a_run_that_fails_leaves_the_old_file)
     };
     rtu_program program = folder_with_baseline();
     for (size_t i = 0; i < RTU_COUNT_OF(cases); i++) {
-        cr_expect(eq(int, rtu_program_shell(&program, cases[i][0]), 2), "%s", cases[i][0]);
+        cr_expect_eq(rtu_program_shell(&program, cases[i][0]), 2, "%s", cases[i][0]);
         cr_expect(strstr(program.err, cases[i][1]) != NULL, "%s: %s", cases[i][0], program.err);
         expect_untouched(&program);
     }
@@ -118,8 +117,8 @@ Test(cli_files, a_signal_leaves_the_old_file)
         /* This returns once the program opens its input, which it does after its outputs. */
         int fifo = open(fifo_path, O_WRONLY);
         kill(process, signals[i]);
-        cr_expect(eq(int, rtu_program_wait(&program, process), 128 + signals[i]));
-        cr_expect(eq(str, program.err, "rtusim: error: interrupted\n"));
+        cr_expect_eq(rtu_program_wait(&program, process), 128 + signals[i]);
+        cr_expect_str_eq(program.err, "rtusim: error: interrupted\n");
         close(fifo);
         expect_untouched(&program);
     }
@@ -129,17 +128,16 @@ Test(cli_files, a_signal_leaves_the_old_file)
 Test(cli_files, save_writes_a_buffers_final_bytes)
 {
     rtu_program program = rtu_cli_folder();
-    cr_expect(
-        eq(int, rtu_program_run(&program, "check clean.trace --save note=a=b --save note=-"), 0));
-    cr_expect(eq(str, program.out, "ABCD"));
+    cr_expect_eq(rtu_program_run(&program, "check clean.trace --save note=a=b --save note=-"), 0);
+    cr_expect_str_eq(program.out, "ABCD");
     expect_file(&program, "a=b", "ABCD");
 
     /* Longer than the block that it is copied in. */
     rtu_program_write(&program, "big.trace", "buffer big size=200001\nwrite big+200000 u8 7\n");
-    cr_assert(eq(int, rtu_program_run(&program, "run big.trace --save big=big.bin"), 0));
+    cr_assert_eq(rtu_program_run(&program, "run big.trace --save big=big.bin"), 0);
     size_t size_bytes = 0;
     char *bytes = rtu_program_read(&program, "big.bin", &size_bytes);
-    cr_assert(eq(sz, size_bytes, 200001));
+    cr_assert_eq(size_bytes, 200001);
     cr_expect(bytes[199999] == 0 && bytes[200000] == 7);
     free(bytes);
     rtu_program_close(&program);

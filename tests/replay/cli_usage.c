@@ -1,6 +1,5 @@
 /* Subcommands, options, help and exit statuses. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <string.h>
 
 #include "rtusim/rtusim.h"
@@ -55,12 +54,12 @@ Test(cli_usage, help_fits_the_page_and_lists_only_what_a_command_takes)
     };
     rtu_program program = rtu_program_open();
     for (size_t i = 0; i < RTU_COUNT_OF(cases); i++) {
-        cr_expect(eq(int, rtu_program_run(&program, "%s", cases[i][0]), 0));
+        cr_expect_eq(rtu_program_run(&program, "%s", cases[i][0]), 0);
         cr_expect(rtu_has_row(program.out, cases[i][1]), "%s", program.out);
-        cr_expect(not(rtu_has_row(program.out, cases[i][2])), "%s", program.out);
-        cr_expect(le(sz, rtu_widest_line(program.out), 100));
+        cr_expect_not(rtu_has_row(program.out, cases[i][2]), "%s", program.out);
+        cr_expect_leq(rtu_widest_line(program.out), 100);
     }
-    cr_expect(eq(int, rtu_program_run(&program, "--version"), 0));
+    cr_expect_eq(rtu_program_run(&program, "--version"), 0);
     cr_expect(strstr(program.out, rtu_version()) != NULL);
     rtu_program_close(&program);
 }
@@ -68,7 +67,7 @@ Test(cli_usage, help_fits_the_page_and_lists_only_what_a_command_takes)
 Test(cli_usage, config_lists_every_parameter_and_preset_after_gpu_and_set)
 {
     rtu_program program = rtu_program_open();
-    cr_assert(eq(int, rtu_program_run(&program, "config --set gpu.compute_units=40 --gpu ps5"), 0));
+    cr_assert_eq(rtu_program_run(&program, "config --set gpu.compute_units=40 --gpu ps5"), 0);
     cr_expect(rtu_has_row(program.out, "gpu.clock_mhz 2230 MHz 1 to 20000 published Shader clock"),
               "%s", program.out);
     cr_expect(rtu_has_row(program.out, "gpu.compute_units 40"));
@@ -86,15 +85,15 @@ Test(cli_usage, gpu_set_and_define_reach_the_replay)
     rtu_program_write(&program, "slow.INI", "[gpu]\nclock_mhz = 500\n");
     rtu_program_run(&program, "run clean.trace --gpu ./slow.INI --set builder.sort=merge "
                               "--define frames=1 --define triangles=8 --json report.json");
-    cr_assert(eq(int, program.status, 0), "%s", program.err);
+    cr_assert_eq(program.status, 0, "%s", program.err);
 
     json_t *report = program.json;
     cr_expect(strcmp(rtu_json_text(report, "config/gpu"), "slow.INI") == 0);
     cr_expect(strcmp(rtu_json_text(report, "config/builder.sort"), "merge") == 0);
-    cr_expect(eq(u64, rtu_json_integer(report, "total/frames"), 1));
-    cr_expect(eq(u64, rtu_json_integer(report, "operations/0/structure/primitives"), 8));
-    cr_expect(epsilon_eq(dbl, rtu_json_number(report, "total/time_us") * 500,
-                         rtu_json_number(report, "total/cycles"), 1e-3));
+    cr_expect_eq(rtu_json_integer(report, "total/frames"), 1);
+    cr_expect_eq(rtu_json_integer(report, "operations/0/structure/primitives"), 8);
+    cr_expect_float_eq(rtu_json_number(report, "total/time_us") * 500,
+                       rtu_json_number(report, "total/cycles"), 1e-3);
     rtu_program_close(&program);
 }
 
@@ -106,38 +105,38 @@ Test(cli_usage, sizes_overrides_the_trace)
                                 "buffer scratch size=256 state=unordered_access\n"
                                 "build in dest=blas scratch=scratch\n";
     rtu_program program = rtu_program_replay("check --sizes native", trace);
-    cr_expect(eq(int, program.status, 1));
-    cr_expect(eq(int, rtu_program_run(&program, "check --sizes foreign test.trace"), 0), "%s",
-              program.err);
+    cr_expect_eq(program.status, 1);
+    cr_expect_eq(rtu_program_run(&program, "check --sizes foreign test.trace"), 0, "%s",
+                 program.err);
     rtu_program_close(&program);
 }
 
 Test(cli_usage, check_prints_diagnostics_as_a_compiler_does)
 {
     rtu_program program = rtu_cli_folder();
-    cr_expect(eq(int, rtu_program_run(&program, "check - < clean.trace"), 0));
-    cr_expect(eq(str, program.out, "<stdin>: 6 operations checked: 0 errors, 0 warnings\n"));
-    cr_expect(eq(str, program.err, ""));
+    cr_expect_eq(rtu_program_run(&program, "check - < clean.trace"), 0);
+    cr_expect_str_eq(program.out, "<stdin>: 6 operations checked: 0 errors, 0 warnings\n");
+    cr_expect_str_eq(program.err, "");
 
-    cr_expect(eq(int, rtu_program_run(&program, "check ./broken.trace --json report.json"), 1));
+    cr_expect_eq(rtu_program_run(&program, "check ./broken.trace --json report.json"), 1);
     cr_expect(rtu_has_row(program.err, "./broken.trace:7: error:"), "%s", program.err);
     cr_expect(strstr(program.err, " [scratch-align-256]\n") != NULL, "%s", program.err);
-    cr_expect(eq(sz, rtu_program_rule_count(&program, "scratch-align-256"), 1));
-    cr_expect(eq(u64, rtu_json_integer(program.json, "operations/0/structure/primitives"), 100));
-    cr_expect(not(rtu_json_find(program.json, "operations/0/cycles")));
+    cr_expect_eq(rtu_program_rule_count(&program, "scratch-align-256"), 1);
+    cr_expect_eq(rtu_json_integer(program.json, "operations/0/structure/primitives"), 100);
+    cr_expect_not(rtu_json_find(program.json, "operations/0/cycles"));
     rtu_program_close(&program);
 }
 
 Test(cli_usage, explain_lists_every_rule_and_gives_the_fix_for_one)
 {
     rtu_program program = rtu_program_open();
-    cr_expect(eq(int, rtu_program_run(&program, "explain"), 0));
-    cr_expect(le(sz, rtu_widest_line(program.out), 100));
+    cr_expect_eq(rtu_program_run(&program, "explain"), 0);
+    cr_expect_leq(rtu_widest_line(program.out), 100);
     cr_expect(rtu_has_row(program.out, "budget error"));
     for (size_t i = 0; i < rtu_rule_count(); i++)
         cr_expect(rtu_has_row(program.out, rtu_rule_at(i)->id), "%s", rtu_rule_at(i)->id);
 
-    cr_expect(eq(int, rtu_program_run(&program, "explain '[BUDGET]'"), 0));
+    cr_expect_eq(rtu_program_run(&program, "explain '[BUDGET]'"), 0);
     cr_expect(rtu_has_row(program.out, "budget (error)"));
     cr_expect(rtu_has_row(program.out, "Fix: Move or drop work"));
     rtu_program_close(&program);

@@ -1,6 +1,5 @@
 /* The reports of real replays: they agree with each other, and depend on nothing of the host. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,8 +50,8 @@ Test(report_content, the_bytes_depend_on_no_run_thread_count_vector_unit_folder_
         "same 'mixed.trace --threads 5 --no-vector'\n"
         "mkdir deep; mv mixed.trace deep; export LC_ALL=de_DE.UTF-8\n"
         "same 'deep/mixed.trace --threads 1'\n");
-    cr_expect(eq(int, program.status, 0), "%s%s", program.out, program.err);
-    cr_expect(eq(u64, rtu_json_integer(program.json, "total/operations"), 2 + 16 + 1 + 2));
+    cr_expect_eq(program.status, 0, "%s%s", program.out, program.err);
+    cr_expect_eq(rtu_json_integer(program.json, "total/operations"), 2 + 16 + 1 + 2);
     rtu_program_close(&program);
 }
 
@@ -61,13 +60,13 @@ Test(report_content, the_terminal_json_and_csv_give_the_same_figures)
     rtu_program program = rtu_cli_folder();
     rtu_program_run(&program,
                     "run clean.trace --define frames=1 --all --json report.json --csv a.csv");
-    cr_assert(eq(int, program.status, 0), "%s", program.err);
+    cr_assert_eq(program.status, 0, "%s", program.err);
 
     json_t *rock = rtu_program_operation(&program, "rock");
     uint64_t cycles = rtu_json_integer(rock, "cycles");
-    cr_expect(gt(u64, cycles, 0));
-    cr_expect(eq(u64, cycles,
-                 rtu_json_integer(rock, "end_cycle") - rtu_json_integer(rock, "start_cycle")));
+    cr_expect_gt(cycles, 0);
+    cr_expect_eq(cycles,
+                 rtu_json_integer(rock, "end_cycle") - rtu_json_integer(rock, "start_cycle"));
 
     char row[512];
     snprintf(row, sizeof row, "rock build_blas 11 %s", rtu_label_count(cycles).text);
@@ -82,7 +81,7 @@ Test(report_content, the_terminal_json_and_csv_give_the_same_figures)
                  rtu_label_count(rtu_json_integer(phase, "cycles")).text);
         cr_expect(rtu_has_row(program.out, row), "%s", program.out);
     }
-    cr_expect(eq(u64, phase_cycles, cycles));
+    cr_expect_eq(phase_cycles, cycles);
 
     char *csv = rtu_program_read(&program, "a.csv", NULL);
     snprintf(row, sizeof row, "\n\"rock\",\"build_blas\",11,0,\"world\",\"direct\",0,%zu,%zu,",
@@ -95,14 +94,14 @@ Test(report_content, the_terminal_json_and_csv_give_the_same_figures)
 Test(report_content, a_long_replay_fits_one_screen_and_all_lists_it_whole)
 {
     rtu_program program = rtu_cli_folder();
-    cr_assert(eq(int, rtu_program_run(&program, "run clean.trace --define frames=300"), 0));
-    cr_expect(le(sz, rtu_count_occurrences(program.out, "\n"), 40));
-    cr_expect(le(sz, rtu_widest_line(program.out), 100));
+    cr_assert_eq(rtu_program_run(&program, "run clean.trace --define frames=300"), 0);
+    cr_expect_leq(rtu_count_occurrences(program.out, "\n"), 40);
+    cr_expect_leq(rtu_widest_line(program.out), 100);
     cr_expect(strstr(program.out, "600 operations in 300 frames") != NULL, "%s", program.out);
-    cr_expect(eq(str, program.err, ""));
+    cr_expect_str_eq(program.err, "");
 
-    cr_assert(eq(int, rtu_program_run(&program, "run clean.trace --define frames=300 --all"), 0));
-    cr_expect(eq(sz, rtu_count_occurrences(program.out, " world\n"), 300));
+    cr_assert_eq(rtu_program_run(&program, "run clean.trace --define frames=300 --all"), 0);
+    cr_expect_eq(rtu_count_occurrences(program.out, " world\n"), 300);
     rtu_program_close(&program);
 }
 
@@ -111,7 +110,7 @@ Test(report_content, a_file_name_with_controls_and_latin_1_stays_text)
     rtu_program program = rtu_cli_folder();
     rtu_program_shell(&program, "mv broken.trace '\033[2J\xe9.trace'\n"
                                 "\"$RTUSIM\" run *J*.trace --json report.json");
-    cr_expect(eq(int, program.status, 1));
+    cr_expect_eq(program.status, 1);
     cr_expect(rtu_has_row(program.out, "\\x1b[2J\\xe9.trace on"), "%s", program.out);
     cr_expect(rtu_has_row(program.err, "\\x1b[2J\\xe9.trace:7: error:"), "%s", program.err);
     cr_expect(strcmp(rtu_json_text(program.json, "input/name"), "\\x1b[2J\\xe9.trace") == 0);
@@ -129,7 +128,7 @@ static bool terminal_gets_escapes(const char *environment)
     snprintf(script, sizeof script, "unset NO_COLOR; %s \"$RTUSIM\" check broken.trace > %s 2>&1",
              environment, ptsname(terminal));
     rtu_program program = rtu_cli_folder();
-    cr_expect(eq(int, rtu_program_shell(&program, script), 1));
+    cr_expect_eq(rtu_program_shell(&program, script), 1);
     rtu_program_close(&program);
 
     char screen[4096] = {0};
@@ -142,6 +141,6 @@ Test(report_content, colour_needs_a_terminal_and_no_NO_COLOR)
 {
     cr_expect(terminal_gets_escapes("TERM=xterm"));
     cr_expect(terminal_gets_escapes("TERM=xterm NO_COLOR="));
-    cr_expect(not(terminal_gets_escapes("TERM=xterm NO_COLOR=1")));
-    cr_expect(not(terminal_gets_escapes("TERM=dumb")));
+    cr_expect_not(terminal_gets_escapes("TERM=xterm NO_COLOR=1"));
+    cr_expect_not(terminal_gets_escapes("TERM=dumb"));
 }

@@ -2,8 +2,8 @@
  * Runs the built rtusim program in a temporary folder and captures what it does.
  *
  *     rtu_program program = rtu_program_replay("run --gpu ps5", "buffer a size=256\n");
- *     cr_expect(eq(int, program.status, 0), "%s", program.err);
- *     cr_expect(eq(u64, rtu_json_integer(program.json, "total/errors"), 0));
+ *     cr_expect_eq(program.status, 0, "%s", program.err);
+ *     cr_expect_eq(rtu_json_integer(program.json, "total/errors"), 0);
  *     rtu_program_close(&program);
  *
  * Whatever goes wrong in here, a missing JSON value included, fails the calling test.

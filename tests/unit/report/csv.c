@@ -1,6 +1,5 @@
 /* The CSV report, on made-up results. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,7 +32,7 @@ static char *render_row(rtu_operation operation, bool timed, const char *row_sta
     const char *row = strchr(text, '\n') + 1;
     cr_expect(strncmp(row, row_start, strlen(row_start)) == 0, "%s does not start %s", row,
               row_start);
-    cr_expect(eq(sz, rtu_count_occurrences(text, "\n"), 2));
+    cr_expect_eq(rtu_count_occurrences(text, "\n"), 2);
     return text;
 }
 
@@ -63,7 +62,7 @@ Test(csv, every_row_has_the_headers_columns)
         char *row = strchr(text, '\n');
         *row++ = '\0';
 
-        cr_expect(eq(sz, rtu_count_occurrences(row, ","), rtu_count_occurrences(text, ",")));
+        cr_expect_eq(rtu_count_occurrences(row, ","), rtu_count_occurrences(text, ","));
         cr_expect(strcmp(strrchr(text, ',') + 1, rtu_counter_at(rtu_counter_count() - 1)->key) ==
                   0);
         cr_expect(strcmp(strrchr(row, ','), is_full ? ",77\n" : ",\n") == 0);

@@ -1,6 +1,5 @@
 /* The manual and the man page keep up with the lists that drive the program. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* The JSON report, on made-up results. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +42,7 @@ Test(json, an_empty_replay_gives_a_whole_report)
     expect_json(report, "operations", "[]");
     expect_json(report, "frames", "[]");
     expect_json(report, "diagnostics", "[]");
-    cr_expect(eq(sz, json_object_size(rtu_json_find(report, "config")), rtu_param_count() + 1));
+    cr_expect_eq(json_object_size(rtu_json_find(report, "config")), rtu_param_count() + 1);
     json_decref(report);
 }
 
@@ -78,7 +77,7 @@ Test(json, nothing_of_one_operation_stays_in_the_next)
                 "[{\"name\": \"sort\", \"cycles\": 20, \"limiter\": \"valu\","
                 " \"dram_read_bytes\": 3, \"dram_write_bytes\": 4}]");
     expect_json(rtu_json_find(report, "operations/1/counters"), rtu_counter_at(0)->key, "0");
-    cr_expect(not(rtu_json_find(report, "operations/1/structure")));
+    cr_expect_not(rtu_json_find(report, "operations/1/structure"));
     json_decref(report);
     free(counters);
 }

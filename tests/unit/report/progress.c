@@ -1,6 +1,5 @@
 /* The progress bar, on made-up times. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <stdlib.h>
 
 #include "cli/progress.h"
@@ -19,6 +18,6 @@ Test(progress, it_waits_a_second_redraws_sparingly_and_erases_itself)
     rtu_progress_clear(&progress);
     fclose(progress.stream);
 
-    cr_expect(eq(str, text, "\r\033[K[###############               ]  50%  2 s\r\033[K"));
+    cr_expect_str_eq(text, "\r\033[K[###############               ]  50%  2 s\r\033[K");
     free(text);
 }

@@ -1,6 +1,5 @@
 /* The terminal summary and the listing, on made-up results of a 1000 MHz GPU. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,8 +70,8 @@ Test(summary, a_long_trace_of_every_kind_fits_one_screen)
     }
     char *text = rtu_render_end(&render);
 
-    cr_expect(le(sz, rtu_count_occurrences(text, "\n"), 40), "%s", text);
-    cr_expect(le(sz, rtu_widest_line(text), 100), "%s", text);
+    cr_expect_leq(rtu_count_occurrences(text, "\n"), 40, "%s", text);
+    cr_expect_leq(rtu_widest_line(text), 100, "%s", text);
     cr_expect(strstr(text, "4999  ") != NULL, "%s", text);
     free(text);
 }
@@ -90,8 +89,8 @@ Test(summary, barriers_and_repeats_do_not_crowd_out_other_work)
 
     expect_row(text, "scene build_tlas 7 900");
     expect_row(text, "once clone 7 10");
-    cr_expect(eq(sz, rtu_count_occurrences(text, "scene"), 1));
-    cr_expect(eq(sz, rtu_count_occurrences(text, "drain"), 0));
+    cr_expect_eq(rtu_count_occurrences(text, "scene"), 1);
+    cr_expect_eq(rtu_count_occurrences(text, "drain"), 0);
     free(text);
 }
 
@@ -162,7 +161,7 @@ Test(summary, wide_characters_keep_the_columns_aligned)
     /* Both names take four columns, so the same spaces follow. */
     const char *wide = strstr(text, "\u77f3") + strlen("\u77f3");
     const char *plain = strstr(text, "rock") + strlen("rock");
-    cr_expect(eq(sz, strspn(wide, " "), strspn(plain, " ")));
+    cr_expect_eq(strspn(wide, " "), strspn(plain, " "));
     free(text);
 }
 
@@ -179,7 +178,7 @@ Test(summary, coverage_equals_marking_every_cycle)
             is_covered[cycle] = true;
         }
         rtu_coverage_add(&coverage, interval);
-        cr_assert(eq(u64, coverage.cycles, covered_cycles));
+        cr_assert_eq(coverage.cycles, covered_cycles);
     }
 
     /* Far more than stay open, each overlapped by its successor: 8 cycles for every pair. */
@@ -187,7 +186,7 @@ Test(summary, coverage_equals_marking_every_cycle)
         rtu_coverage_add(&coverage, (rtu_interval){start, start + 5});
         rtu_coverage_add(&coverage, (rtu_interval){start + 3, start + 8});
     }
-    cr_expect(eq(u64, coverage.cycles, covered_cycles + 1000 * 8));
+    cr_expect_eq(coverage.cycles, covered_cycles + 1000 * 8);
 }
 
 Test(listing, an_operation_is_followed_by_its_phases_and_its_structure)

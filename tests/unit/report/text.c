@@ -1,6 +1,5 @@
 /* Users' text made safe and measured, and numbers made readable. */
 #include <criterion/criterion.h>
-#include <criterion/new/assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +36,7 @@ Test(text, only_what_could_drive_a_terminal_is_escaped)
     for (size_t i = 0; i < RTU_COUNT_OF(cases); i++) {
         char *printable = rtu_text_printable(cases[i].text);
         cr_expect(strcmp(printable, cases[i].printable) == 0, "case %zu: %s", i, printable);
-        cr_expect(eq(sz, rtu_text_columns(cases[i].text), cases[i].columns), "case %zu", i);
+        cr_expect_eq(rtu_text_columns(cases[i].text), cases[i].columns, "case %zu", i);
         expect_label(rtu_text_fit(cases[i].text, 20), cases[i].printable);
         free(printable);
     }
@@ -62,7 +61,7 @@ Test(text, wrapping_breaks_between_words_and_indents)
 
     char expected[2 * RTU_PAGE_COLUMNS];
     snprintf(expected, sizeof expected, "four five6\n%*snext\n", RTU_PAGE_COLUMNS - 10, "");
-    cr_expect(eq(str, text, expected));
+    cr_expect_str_eq(text, expected);
     free(text);
 }
 
