@@ -195,7 +195,7 @@ static void credit(const rtu_packet *packet, uint32_t level, rtu_strip strip,
     uint64_t scale = packet->scale;
 
     for (size_t i = 0; i < count; i++) {
-        rtu_level_traffic *traffic = &packet->owners[tallies[i].owner]->levels[level];
+        rtu_level_traffic *traffic = &packet->owners[tallies[i].owner].traffic->levels[level];
         traffic->reads += tallies[i].counts[0] * scale;
         traffic->read_hits += tallies[i].counts[1] * scale;
         traffic->writes += tallies[i].counts[2] * scale;

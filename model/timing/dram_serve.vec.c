@@ -73,7 +73,7 @@ static void credit(const rtu_packet *packet, rtu_strip strip, const uint32_t *ou
     uint64_t scale = packet->scale;
 
     for (size_t i = 0; i < tally_count; i++) {
-        rtu_dram_traffic *traffic = &packet->owners[tallies[i].owner]->dram;
+        rtu_dram_traffic *traffic = &packet->owners[tallies[i].owner].traffic->dram;
         traffic->read_bytes += tallies[i].counts[0] * scale * RTU_PIECE_BYTES;
         traffic->write_bytes += tallies[i].counts[1] * scale * RTU_PIECE_BYTES;
         traffic->requests += tallies[i].counts[2] * scale;

@@ -137,8 +137,8 @@ static bool add_step(rtu_feed *feed, rtu_packet *packet, const rtu_resident *res
     const rtu_step *step = resident->step;
 
     if (packet->owner_count == 0 ||
-        packet->owners[packet->owner_count - 1] != resident->origin.traffic)
-        packet->owners[packet->owner_count++] = resident->origin.traffic;
+        packet->owners[packet->owner_count - 1].traffic != resident->origin.traffic)
+        packet->owners[packet->owner_count++].traffic = resident->origin.traffic;
 
     source from = {resident->origin.group_waves, feed->compute_units, resident->origin.first_cu,
                    (uint32_t)(packet->owner_count - 1) << RTU_OWNER_SHIFT | (uint32_t)step->access

@@ -142,18 +142,18 @@ bool rtu_hierarchy_replay(rtu_hierarchy *hierarchy, const rtu_replay_entry *entr
     hierarchy->sample_mask = sample_mask;
     rtu_feed_start(&hierarchy->feed, hierarchy->config, entries, count, sample_mask);
 
-    /* Threads take over once a launch has proved to be long. */
+    /* Threads take over once the batch has proved to be large. */
     bool has_threads = rtu_threads_count(hierarchy->threads) > 1;
     rtu_packet *packet = &hierarchy->packets[0];
-    uint32_t launch_packets = 0;
+    uint32_t full_packets = 0;
     while (!rtu_feed_has_ended(&hierarchy->feed)) {
-        if (has_threads && launch_packets == PACKETS_BEFORE_THREADS)
+        if (has_threads && full_packets == PACKETS_BEFORE_THREADS)
             return run_pipelined(hierarchy);
         for (uint32_t stage = 0; stage < stage_count(hierarchy); stage++) {
             if (!run_stage(hierarchy, stage, packet, INLINE_PACKET_REQUESTS))
                 return false;
         }
-        launch_packets = packet->ends_launch ? 0 : launch_packets + 1;
+        full_packets += !packet->ends_launch;
     }
     return true;
 }

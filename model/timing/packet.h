@@ -26,6 +26,11 @@ typedef struct {
     uint32_t *details;
 } rtu_requests;
 
+/* Whom to credit with a request. */
+typedef struct {
+    rtu_traffic *traffic;
+} rtu_owner;
+
 /* Entries that run together. */
 typedef struct {
     const rtu_replay_entry *entries;
@@ -34,8 +39,8 @@ typedef struct {
 
 typedef struct {
     rtu_requests requests;
-    rtu_requests spare;   /* Where a stage gathers its output before the two are swapped. */
-    rtu_traffic **owners; /* Whom to credit, by a detail's owner. */
+    rtu_requests spare; /* Where a stage gathers its output before the two are swapped. */
+    rtu_owner *owners;  /* By a detail's owner. */
     size_t owner_count;
     size_t owner_capacity;
 
