@@ -26,6 +26,8 @@ typedef struct {
     rtu_severity severity;
     uint64_t line;
     const char *message;
+    /* 0, except in the notes at the end of a replay that say how many breaches were not shown. */
+    uint64_t folded;
 } rtu_diagnostic;
 
 size_t rtu_rule_count(void);

@@ -1,0 +1,198 @@
+/* The instances of a TLAS: finds each desc and its BLAS, and checks what only GPU memory tells. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rules/claims.h"
+#include "rules/inputs.h"
+
+enum {
+    DESC_BYTES = sizeof(rtu_instance_desc),
+    DESC_ALIGNMENT = 16,
+    HIGH_BYTE_SHIFT = 24, /* Of the mask and the flags in their words. */
+    KNOWN_INSTANCE_FLAGS = 2 * RTU_INSTANCE_FORCE_NON_OPAQUE - 1,
+    BOTH_OPACITIES = RTU_INSTANCE_FORCE_OPAQUE | RTU_INSTANCE_FORCE_NON_OPAQUE,
+    MAX_CACHE_BITS = 17
+};
+
+bool rtu_check_type(rtu_checker *checker, rtu_rule rule, rtu_part part, rtu_address address,
+                    const rtu_structure *structure, uint32_t type)
+{
+    return structure->descriptor.type == type ||
+           RTU_REPORT(
+               checker, rule, "%s is a %s, written by %s", rtu_where_text(checker, part, address),
+               type == RTU_TOP_LEVEL ? "BLAS" : "TLAS", rtu_label_text(checker, structure->origin));
+}
+
+/* Finds count consecutive descs, of which the first is instance number first. */
+static bool claim_descs(rtu_checker *checker, rtu_part part, rtu_address address, uint32_t first,
+                        uint32_t count, rtu_instance_list *list)
+{
+    rtu_claim claim = {.use = RTU_USE_BUILD_INPUT,
+                       .part = part,
+                       .address = address,
+                       .size_bytes = (uint64_t)count * DESC_BYTES,
+                       .size_rule =
+                           part.is_numbered ? RTU_RULE_INSTANCE_POINTER : RTU_RULE_RANGE_MAPPED,
+                       .alignment = DESC_ALIGNMENT,
+                       .align_rule = RTU_RULE_INSTANCE_ALIGN};
+    rtu_region region;
+    if (!rtu_claim_range(checker, &claim, &region))
+        return false;
+
+    rtu_span span = rtu_region_span(region);
+    for (uint64_t i = 0; i < count; i++) {
+        list->sources[first + i].desc = span.bytes + i * DESC_BYTES;
+        list->sources[first + i].desc_physical = span.physical + i * DESC_BYTES;
+    }
+    return true;
+}
+
+static rtu_address pointer_at(rtu_span table, uint32_t index)
+{
+    rtu_address address;
+    memcpy(&address, table.bytes + index * sizeof address, sizeof address);
+    return address;
+}
+
+/* Pointers to consecutive descs are claimed as one range. */
+static bool claim_pointed_descs(rtu_checker *checker, const rtu_build_inputs *inputs,
+                                rtu_instance_list *list)
+{
+    rtu_claim claim = {.use = RTU_USE_BUILD_INPUT,
+                       .part = RTU_PART("the table of instance pointers"),
+                       .address = inputs->instances,
+                       .size_bytes = inputs->count * sizeof(rtu_address),
+                       .size_rule = RTU_RULE_RANGE_MAPPED,
+                       .alignment = sizeof(rtu_address),
+                       .align_rule = RTU_RULE_INSTANCE_TABLE_ALIGN};
+    rtu_region region;
+    if (!rtu_claim_range(checker, &claim, &region))
+        return false;
+    list->table = rtu_region_span(region);
+
+    for (uint32_t first = 0, count; first < inputs->count; first += count) {
+        rtu_part part = RTU_NUMBERED("the desc of instance", first);
+        rtu_address address = pointer_at(list->table, first);
+        const rtu_buffer *buffer =
+            rtu_check_mapped(checker, RTU_RULE_INSTANCE_POINTER, part, address);
+        uint64_t most = buffer ? rtu_buffer_room(buffer, address) / DESC_BYTES : 0;
+        count = 1;
+        while (count < most && first + count < inputs->count &&
+               pointer_at(list->table, first + count) == address + (uint64_t)count * DESC_BYTES)
+            count++;
+        if (!buffer || !claim_descs(checker, part, address, first, count, list))
+            list->lacks_instances = true;
+    }
+    return true;
+}
+
+/* In double precision, where no product of floats underflows or overflows. */
+static bool is_invertible(const rtu_instance_desc *desc)
+{
+    const float *x = desc->transform[0];
+    const float *y = desc->transform[1];
+    const float *z = desc->transform[2];
+    double determinant = x[0] * ((double)y[1] * z[2] - (double)y[2] * z[1]) -
+                         x[1] * ((double)y[0] * z[2] - (double)y[2] * z[0]) +
+                         x[2] * ((double)y[0] * z[1] - (double)y[1] * z[0]);
+    return determinant != 0 && isfinite(determinant + x[3] + y[3] + z[3]);
+}
+
+typedef enum {
+    FAULT_OPACITY,
+    FAULT_SINGULAR,
+    FAULT_MASK,
+    FAULT_COUNT
+} fault;
+
+static void note_fault(rtu_finding *finding, bool is_faulty, uint32_t instance)
+{
+    if (is_faulty && finding->count++ == 0)
+        finding->primitive = instance;
+}
+
+static void check_desc(rtu_checker *checker, const rtu_instance_desc *desc, uint32_t index,
+                       rtu_finding faults[FAULT_COUNT])
+{
+    uint32_t flags = desc->hit_group_and_flags >> HIGH_BYTE_SHIFT;
+    if (flags > KNOWN_INSTANCE_FLAGS)
+        rtu_check_bits(checker, RTU_NUMBERED("the flags of instance", index), flags,
+                       KNOWN_INSTANCE_FLAGS);
+    note_fault(&faults[FAULT_OPACITY], (flags & BOTH_OPACITIES) == BOTH_OPACITIES, index);
+    note_fault(&faults[FAULT_SINGULAR], !is_invertible(desc), index);
+    note_fault(&faults[FAULT_MASK], desc->id_and_mask >> HIGH_BYTE_SHIFT == 0, index);
+}
+
+static void report_fault(rtu_checker *checker, rtu_rule rule, rtu_severity severity,
+                         rtu_finding finding, const char *what)
+{
+    if (finding.count > 0)
+        RTU_REPORT_AS(checker, rule, severity, "instance %" PRIu32 " has %s%s", finding.primitive,
+                      what, rtu_others_text(checker, finding.count));
+}
+
+typedef struct {
+    rtu_address address;
+    const uint8_t *bytes; /* NULL if no BLAS is there. */
+    uint64_t physical;
+} cached_blas;
+
+static cached_blas claim_blas(rtu_checker *checker, rtu_address address, uint32_t instance)
+{
+    rtu_structure_claim claim = {RTU_USE_INSTANCE_BLAS,
+                                 RTU_NUMBERED("the BLAS of instance", instance), address,
+                                 RTU_RULE_INSTANCE_BLAS_ALIGN, RTU_RULE_INSTANCE_BLAS_VALID};
+    const rtu_structure *blas = rtu_claim_structure(checker, &claim);
+    if (!blas ||
+        !rtu_check_type(checker, claim.valid_rule, claim.part, address, blas, RTU_BOTTOM_LEVEL))
+        return (cached_blas){.address = address};
+    return (cached_blas){address, blas->span.bytes, blas->span.physical};
+}
+
+/* Many instances share a BLAS, so a direct-mapped cache spares nearly all the searches. */
+static bool claim_blases(rtu_checker *checker, uint32_t count, rtu_instance_list *list)
+{
+    uint32_t cache_bits = rtu_min32(rtu_bit_width(count) + 1, MAX_CACHE_BITS);
+    cached_blas *cache = calloc((size_t)1 << cache_bits, sizeof *cache);
+    if (!rtu_allocated(&checker->memory, cache != NULL))
+        return false;
+
+    rtu_finding faults[FAULT_COUNT] = {{0}};
+    for (uint32_t i = 0; i < count; i++) {
+        rtu_instance_source *source = &list->sources[i];
+        if (!source->desc)
+            continue;
+        rtu_instance_desc desc;
+        memcpy(&desc, source->desc, sizeof desc);
+        if (desc.blas == 0)
+            continue;
+
+        check_desc(checker, &desc, i, faults);
+        cached_blas *blas = &cache[(desc.blas >> 8) * 0x9e3779b97f4a7c15U >> (64 - cache_bits)];
+        if (blas->address != desc.blas)
+            *blas = claim_blas(checker, desc.blas, i);
+        source->blas = blas->bytes;
+        source->blas_physical = blas->physical;
+        list->lacks_instances |= !blas->bytes;
+    }
+    free(cache);
+
+    report_fault(checker, RTU_RULE_INSTANCE_OPAQUE_CONFLICT, RTU_SEVERITY_ERROR,
+                 faults[FAULT_OPACITY], "both force_opaque and force_non_opaque");
+    report_fault(checker, RTU_RULE_INSTANCE_SINGULAR, rtu_vulkan_severity(checker),
+                 faults[FAULT_SINGULAR], "a transform that is not finite or has no inverse");
+    report_fault(checker, RTU_RULE_INSTANCE_MASK_ZERO, RTU_SEVERITY_WARNING, faults[FAULT_MASK],
+                 "a mask of 0, which no ray hits");
+    return true;
+}
+
+bool rtu_claim_instances(rtu_checker *checker, const rtu_build_inputs *inputs,
+                         rtu_instance_list *list)
+{
+    bool has_descs = inputs->layout == RTU_LAYOUT_ARRAY
+                         ? claim_descs(checker, RTU_PART("the instances"), inputs->instances, 0,
+                                       inputs->count, list)
+                         : claim_pointed_descs(checker, inputs, list);
+    return has_descs && claim_blases(checker, inputs->count, list);
+}
