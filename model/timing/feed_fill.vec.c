@@ -140,10 +140,10 @@ static bool add_step(rtu_feed *feed, rtu_packet *packet, const rtu_resident *res
         packet->owners[packet->owner_count - 1].traffic != resident->origin.traffic)
         packet->owners[packet->owner_count++].traffic = resident->origin.traffic;
 
+    uint32_t owner = (uint32_t)(packet->owner_count - 1) << RTU_OWNER_SHIFT;
+    uint32_t access = (uint32_t)step->access << RTU_ACCESS_SHIFT;
     source from = {resident->origin.group_waves, feed->compute_units, resident->origin.first_cu,
-                   (uint32_t)(packet->owner_count - 1) << RTU_OWNER_SHIFT | (uint32_t)step->access
-                                                                                << RTU_ACCESS_SHIFT,
-                   feed->sample_mask};
+                   owner | access, feed->sample_mask};
     if (step->sweep_bytes > 0)
         return add_sweep(feed, &packet->spare, step, from);
     return add_list(&packet->spare, step, from);
