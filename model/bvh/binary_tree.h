@@ -31,7 +31,7 @@ static inline void rtu_make_leaves(const rtu_build *build, uint32_t first, uint3
     for (uint32_t i = first; i < first + count; i++) {
         uint32_t primitive = (uint32_t)sorted[i];
         __builtin_prefetch(
-            &primitives[(uint32_t)sorted[rtu_min32(i + 2 * RTU_PREFETCH_DISTANCE, last)]]);
+            &primitives[(uint32_t)sorted[rtu_min32(i + RTU_PREFETCH_DISTANCE, last)]]);
         rtu_set_node(&nodes[i], rtu_wide_primitive_box(&primitives[primitive]), primitive,
                      RTU_NO_PARTNER);
     }

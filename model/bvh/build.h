@@ -13,7 +13,7 @@
 #include "bvh/wide_box.h"
 
 enum {
-    RTU_PREFETCH_DISTANCE = 12,
+    RTU_PREFETCH_DISTANCE = 32,
     RTU_PARTNER_BITS = 26 /* Enough for RTU_MAX_BUILDABLE_PRIMITIVES. */
 };
 

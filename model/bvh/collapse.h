@@ -5,7 +5,7 @@
 #include "bvh/build.h"
 
 enum {
-    RTU_COLLAPSE_CHUNK = 256,
+    RTU_COLLAPSE_CHUNK = 512,
     RTU_COLLAPSE_SLOTS = RTU_BOX_CHILDREN * RTU_COLLAPSE_CHUNK,
     RTU_COLLAPSE_TASK_BYTES = 8 /* On the GPU: a binary node and a pointer. */
 };
@@ -40,6 +40,11 @@ typedef struct {
     uint64_t box_offset;
     uint64_t leaf_offset;
     uint32_t queue_place;
+
+    /* The leaves' primitives, second triangles included, as rtu_write_nodes() lists them. */
+    uint32_t primitive_count;
+    uint32_t primitives[2 * RTU_COLLAPSE_SLOTS + 1];
+    uint32_t primitive_threads[2 * RTU_COLLAPSE_SLOTS + 1];
 } rtu_collapse_chunk;
 
 static inline uint64_t rtu_child_box_bytes(const rtu_collapse_chunk *work)
@@ -49,7 +54,7 @@ static inline uint64_t rtu_child_box_bytes(const rtu_collapse_chunk *work)
 }
 
 /* Writes the chunk's boxes, leaves, links and new tasks. Returns the boxes' share of the SAH. */
-RTU_VEC_DECLARE(double, rtu_write_nodes, const rtu_build *build, const rtu_collapse_chunk *work,
+RTU_VEC_DECLARE(double, rtu_write_nodes, const rtu_build *build, rtu_collapse_chunk *work,
                 rtu_collapse_task *queue);
 #define rtu_write_nodes RTU_VEC(rtu_write_nodes)
 

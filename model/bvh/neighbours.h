@@ -17,6 +17,7 @@ typedef struct {
     uint32_t first; /* Of the chunk; even. */
     uint32_t count;
     uint32_t radius;
+    uint32_t next_chunk_distance; /* In clusters; only a hint for prefetching. */
 } rtu_search;
 
 /*

@@ -97,6 +97,16 @@ RTU_INLINE rtu_f32x8 joint_area(eight_boxes a, eight_boxes b)
     return RTU_HALF_AREA(extent[0], extent[1], extent[2]);
 }
 
+/* The search leaves the host's memory idle, so it fetches the chunk that this thread takes next. */
+RTU_INLINE void prefetch_later_clusters(const rtu_build *build, rtu_search search, size_t place)
+{
+    size_t first = search.first + search.next_chunk_distance + place;
+    if (first + RTU_LANES > search.cluster_count)
+        return;
+    for (size_t lane = 0; lane < RTU_LANES; lane++)
+        __builtin_prefetch(&build->nodes[search.clusters[first + lane]]);
+}
+
 void rtu_choose_neighbours(const rtu_build *build, rtu_search search, uint32_t *choices)
 {
     /* The window starts at an even position, so a lane's parity is its cluster's. */
@@ -109,6 +119,7 @@ void rtu_choose_neighbours(const rtu_build *build, rtu_search search, uint32_t *
     _Alignas(32) uint32_t ranks[RTU_MAX_PLOC_RADIUS][MAX_WINDOW];
     _Alignas(32) uint32_t best_forward[MAX_WINDOW];
     for (size_t i = 0; i < ranked + RTU_LANES; i += RTU_LANES) {
+        prefetch_later_clusters(build, search, i);
         eight_boxes own = load_boxes(&rows, i);
         rtu_u32x8 best = rtu_splat(UINT32_MAX);
         rtu_u32x8 distances = rtu_splat(1);

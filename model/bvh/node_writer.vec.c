@@ -34,68 +34,85 @@ static void queue_child_boxes(const rtu_build *build, const rtu_collapse_chunk *
     }
 }
 
-/* Writes a leaf and the pointer to its second primitive. Returns the type that its parent names. */
-RTU_INLINE uint32_t write_triangles(const rtu_primitive *primitives, uint32_t *leaf_pointers,
-                                    const rtu_binary_node *leaf, void *to, uint64_t offset)
+RTU_INLINE uint32_t leaf_type_of(rtu_primitive_kind kind)
 {
-    const rtu_primitive *first = &primitives[leaf->leaf.primitive];
-    uint32_t partner = leaf->leaf.partner;
-    if (partner == RTU_NO_PARTNER) {
-        rtu_encode_triangle(to, first);
+    if (kind == RTU_TRIANGLES)
         return RTU_NODE_TRIANGLE;
-    }
+    return kind == RTU_AABBS ? RTU_NODE_PROCEDURAL : RTU_NODE_INSTANCE;
+}
 
-    uint32_t rotations = partner >> RTU_PARTNER_BITS;
-    rtu_encode_pair(to, first, rotations & 3U, &primitives[partner & PARTNER_MASK], rotations >> 2);
-    leaf_pointers[partner & PARTNER_MASK] = rtu_node_pointer(offset, RTU_NODE_TRIANGLE_PAIR);
-    return RTU_NODE_TRIANGLE_PAIR;
+/* Gives each leaf its place and its link, and lists the primitives. */
+static void place_leaves(const rtu_build *build, rtu_collapse_chunk *work, uint32_t *pointers)
+{
+    const rtu_structure_view view = build->view;
+    const rtu_binary_node *nodes = build->nodes;
+    const uint32_t *leaves = work->leaves.nodes;
+    bool is_instance = build->input.kind == RTU_INSTANCES;
+    uint32_t leaf_count = work->leaves.count;
+    uint32_t pointer = rtu_node_pointer(work->leaf_offset, leaf_type_of(build->input.kind));
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < leaf_count; i++) {
+        __builtin_prefetch(&nodes[leaves[rtu_min32(i + RTU_PREFETCH_DISTANCE, leaf_count - 1)]]);
+        const rtu_binary_node *leaf = &nodes[leaves[i]];
+        uint32_t is_pair = leaf->leaf.partner != RTU_NO_PARTNER;
+        uint32_t slot = work->leaves.slots[i];
+        uint32_t thread = slot / RTU_BOX_CHILDREN;
+
+        work->primitives[count] = leaf->leaf.primitive;
+        work->primitives[count + 1] = leaf->leaf.partner & PARTNER_MASK;
+        work->primitive_threads[count] = work->primitive_threads[count + 1] = thread;
+        count += 1 + is_pair;
+
+        pointers[slot] = pointer + is_pair * RTU_NODE_TRIANGLE_PAIR;
+        rtu_set_link(&view, pointer, work->tasks[thread].pointer, is_instance);
+        pointer += rtu_node_pointer((uint64_t)RTU_NODE_UNIT_BYTES << is_instance, 0);
+    }
+    work->primitive_count = count;
 }
 
 RTU_INLINE void write_leaves(const rtu_build *build, const rtu_collapse_chunk *work,
-                             uint32_t *pointers, rtu_primitive_kind kind)
+                             rtu_primitive_kind kind)
 {
     const rtu_structure_view view = build->view;
     const rtu_binary_node *nodes = build->nodes;
     const rtu_primitive *primitives = build->primitives;
-    const uint32_t *leaves = work->leaves.nodes;
     uint32_t count = work->leaves.count;
     uint64_t offset = work->leaf_offset;
-    bool is_instance = kind == RTU_INSTANCES;
 
     for (uint32_t i = 0; i < count; i++) {
-        __builtin_prefetch(&nodes[leaves[rtu_min32(i + 2 * RTU_PREFETCH_DISTANCE, count - 1)]]);
-        const rtu_binary_node *ahead =
-            &nodes[leaves[rtu_min32(i + RTU_PREFETCH_DISTANCE, count - 1)]];
-        __builtin_prefetch(&view.leaf_pointers[ahead->leaf.primitive]);
-        if (is_instance) {
-            __builtin_prefetch(build->input.job->instances[ahead->leaf.primitive].desc);
-        } else {
-            __builtin_prefetch(&primitives[ahead->leaf.primitive]);
-            __builtin_prefetch(&primitives[rtu_either(ahead->leaf.partner != RTU_NO_PARTNER,
-                                                      ahead->leaf.partner & PARTNER_MASK, 0)]);
-        }
-
-        const rtu_binary_node *leaf = &nodes[leaves[i]];
+        const rtu_binary_node *leaf = &nodes[work->leaves.nodes[i]];
         uint32_t primitive = leaf->leaf.primitive;
+        uint32_t partner = leaf->leaf.partner & PARTNER_MASK;
+        uint32_t rotations = leaf->leaf.partner >> RTU_PARTNER_BITS;
         void *to = view.nodes + offset;
-        uint32_t type = is_instance ? RTU_NODE_INSTANCE : RTU_NODE_PROCEDURAL;
-        if (is_instance)
-            rtu_write_instance_node(to, build->input.job, primitive);
-        else if (kind == RTU_AABBS)
-            rtu_encode_procedural(to, &primitives[primitive]);
-        else
-            type = write_triangles(primitives, view.leaf_pointers, leaf, to, offset);
 
-        uint32_t slot = work->leaves.slots[i];
-        uint32_t pointer = rtu_node_pointer(offset, type);
-        pointers[slot] = pointer;
-        view.leaf_pointers[primitive] =
-            kind == RTU_TRIANGLES ? rtu_node_pointer(offset, RTU_NODE_TRIANGLE) : pointer;
-        rtu_set_link(&view, pointer, work->tasks[slot / RTU_BOX_CHILDREN].pointer, is_instance);
-        offset += (uint64_t)RTU_NODE_UNIT_BYTES << is_instance;
+        view.leaf_pointers[primitive] = rtu_node_pointer(offset, leaf_type_of(kind));
+        if (kind == RTU_INSTANCES) {
+            rtu_write_instance_node(to, build->input.job, primitive);
+        } else if (kind == RTU_AABBS) {
+            rtu_encode_procedural(to, &primitives[primitive]);
+        } else if (leaf->leaf.partner == RTU_NO_PARTNER) {
+            rtu_encode_triangle(to, &primitives[primitive]);
+        } else {
+            rtu_encode_pair(to, &primitives[primitive], rotations & 3U, &primitives[partner],
+                            rotations >> 2);
+            view.leaf_pointers[partner] = rtu_node_pointer(offset, RTU_NODE_TRIANGLE_PAIR);
+        }
+        offset += (uint64_t)RTU_NODE_UNIT_BYTES << (kind == RTU_INSTANCES);
     }
 }
 
+RTU_INLINE void prefetch_primitive(const rtu_build *build, uint32_t primitive)
+{
+    __builtin_prefetch(&build->view.leaf_pointers[primitive]);
+    if (build->input.kind == RTU_INSTANCES)
+        __builtin_prefetch(build->input.job->instances[primitive].desc);
+    else
+        __builtin_prefetch(&build->primitives[primitive]);
+}
+
+/* Boxes take arithmetic and leaves take cache misses, so this also fetches what the leaves need. */
 static double write_boxes(const rtu_build *build, const rtu_collapse_chunk *work,
                           const uint32_t *pointers)
 {
@@ -104,9 +121,15 @@ static double write_boxes(const rtu_build *build, const rtu_collapse_chunk *work
     const uint32_t flags_and_spares[4] = {view.header->box_flags * 0x01010101U};
     float scale = build->area_scale;
     uint32_t count = work->task_count;
+    uint32_t primitive_count = work->primitive_count;
+    uint32_t prefetches_per_box = (uint32_t)rtu_div_up(primitive_count, count);
     double cost = 0.0;
 
     for (uint32_t i = 0; i < count; i++) {
+        uint32_t prefetch_end = rtu_min32((i + 1) * prefetches_per_box, primitive_count);
+        for (uint32_t place = i * prefetches_per_box; place < prefetch_end; place++)
+            prefetch_primitive(build, work->primitives[place]);
+
         rtu_wide_box boxes[RTU_BOX_CHILDREN];
         for (uint32_t slot = 0; slot < RTU_BOX_CHILDREN; slot++)
             boxes[slot] = nodes[work->children[RTU_BOX_CHILDREN * i + slot]].box;
@@ -123,18 +146,19 @@ static double write_boxes(const rtu_build *build, const rtu_collapse_chunk *work
     return cost;
 }
 
-double rtu_write_nodes(const rtu_build *build, const rtu_collapse_chunk *work,
-                       rtu_collapse_task *queue)
+double rtu_write_nodes(const rtu_build *build, rtu_collapse_chunk *work, rtu_collapse_task *queue)
 {
     uint32_t pointers[RTU_COLLAPSE_SLOTS];
     memset(pointers, 0xff, RTU_BOX_CHILDREN * work->task_count * sizeof *pointers);
 
     queue_child_boxes(build, work, queue + work->queue_place, pointers);
+    place_leaves(build, work, pointers);
+    double cost = write_boxes(build, work, pointers);
     if (build->input.kind == RTU_TRIANGLES)
-        write_leaves(build, work, pointers, RTU_TRIANGLES);
+        write_leaves(build, work, RTU_TRIANGLES);
     else
-        write_leaves(build, work, pointers, build->input.kind);
-    return write_boxes(build, work, pointers);
+        write_leaves(build, work, build->input.kind);
+    return cost;
 }
 
 static void meter_links(const rtu_build *build, rtu_meter *meter, uint64_t offset,
@@ -166,32 +190,11 @@ static void meter_leaf_loop(rtu_meter *meter, const rtu_effort *path, const rtu_
     rtu_meter_run_some(meter, path, wave_runs, work->leaves.count, longest);
 }
 
-/* The primitives of the chunk's leaves, second triangles included, and the threads that write them.
- */
-static rtu_lanes list_primitives(const rtu_build *build, const rtu_collapse_chunk *work,
-                                 uint32_t *primitives, uint32_t *threads)
-{
-    const rtu_binary_node *nodes = build->nodes;
-    uint32_t leaf_count = work->leaves.count;
-    uint32_t count = 0;
-
-    for (uint32_t i = 0; i < leaf_count; i++) {
-        const rtu_binary_node *leaf = &nodes[work->leaves.nodes[i]];
-        primitives[count] = leaf->leaf.primitive;
-        primitives[count + 1] = leaf->leaf.partner & PARTNER_MASK;
-        threads[count] = threads[count + 1] = work->leaves.slots[i] / RTU_BOX_CHILDREN;
-        count += 1U + (leaf->leaf.partner != RTU_NO_PARTNER);
-    }
-    return (rtu_lanes){count, primitives, threads, 0};
-}
-
 void rtu_meter_node_writes(const rtu_build *build, rtu_meter *meter, const rtu_collapse_chunk *work)
 {
     const rtu_structure_view *view = &build->view;
     bool is_instance = build->input.kind == RTU_INSTANCES;
-    uint32_t primitives[2 * RTU_COLLAPSE_SLOTS + 1];
-    uint32_t threads[2 * RTU_COLLAPSE_SLOTS + 1];
-    rtu_lanes lanes = list_primitives(build, work, primitives, threads);
+    rtu_lanes lanes = {work->primitive_count, work->primitives, work->primitive_threads, 0};
 
     /* The scratch leaf of an instance, and a lean one, hold only a box. */
     meter_leaf_loop(meter, is_instance ? &rtu_path_write_instance : &rtu_path_write_leaf, build,

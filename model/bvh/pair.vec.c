@@ -10,7 +10,8 @@
 enum {
     CHUNK_SUBTREES = 128,
     MAX_LEAVES = RTU_MAX_PAIRING_TRIANGLES,
-    LIST_LENGTH = CHUNK_SUBTREES * MAX_LEAVES + RTU_PREFETCH_DISTANCE + 2
+    PREFETCH_SUBTREES = 4,
+    LIST_LENGTH = CHUNK_SUBTREES * MAX_LEAVES + 1
 };
 
 _Static_assert((int)MAX_LEAVES == (int)RTU_LANES, "a subtree's triangles fill one vector");
@@ -32,7 +33,8 @@ typedef struct {
 
 typedef struct {
     uint32_t vertex_hashes[3][MAX_LEAVES];
-    uint32_t leaves[MAX_LEAVES]; /* Places in the list of leaves. */
+    uint32_t leaves[MAX_LEAVES];    /* Places in the list of leaves. */
+    uint32_t triangles[MAX_LEAVES]; /* Unused lanes hold 0. */
 } subtree;
 
 typedef struct {
@@ -121,26 +123,36 @@ RTU_INLINE uint32_t hash_position(const float point[3])
     return rtu_float_bits(point[0]) + (y << 11 | y >> 21) + (z << 22 | z >> 10);
 }
 
-RTU_INLINE const rtu_primitive *triangle_of(const rtu_build *build, uint32_t leaf)
+static void group_leaves(const rtu_build *build, forest *trees, uint32_t subtree_count)
 {
-    return &build->primitives[build->nodes[leaf].leaf.primitive];
+    const rtu_binary_node *nodes = build->nodes;
+    uint32_t leaf_count = trees->leaves.count;
+
+    for (uint32_t i = 0; i < subtree_count; i++) {
+        trees->sizes[i] = 0;
+        memset(trees->subtrees[i].triangles, 0, sizeof trees->subtrees[i].triangles);
+    }
+    for (uint32_t i = 0; i < leaf_count; i++) {
+        uint32_t index = trees->leaves.subtrees[i];
+        uint32_t lane = trees->sizes[index]++;
+        trees->subtrees[index].leaves[lane] = i;
+        trees->subtrees[index].triangles[lane] = nodes[trees->leaves.nodes[i]].leaf.primitive;
+    }
 }
 
-static void hash_vertices(const rtu_build *build, forest *trees, uint32_t subtree_count)
+static void prefetch_triangles(const rtu_build *build, const subtree *tree)
 {
-    const node_list *leaves = &trees->leaves;
+    for (uint32_t lane = 0; lane < MAX_LEAVES; lane++)
+        __builtin_prefetch(&build->primitives[tree->triangles[lane]]);
+}
+
+static void hash_vertices(const rtu_build *build, subtree *tree)
+{
+    const rtu_primitive *primitives = build->primitives;
     bool by_position = build->plan.pairs_by_position;
-    uint32_t count = leaves->count;
 
-    memset(trees->sizes, 0, subtree_count * sizeof *trees->sizes);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t ahead = rtu_min32(i + 2 * RTU_PREFETCH_DISTANCE, count - 1);
-        __builtin_prefetch(triangle_of(build, leaves->nodes[ahead]));
-
-        const rtu_primitive *triangle = triangle_of(build, leaves->nodes[i]);
-        subtree *tree = &trees->subtrees[leaves->subtrees[i]];
-        uint32_t lane = trees->sizes[leaves->subtrees[i]]++;
-        tree->leaves[lane] = i;
+    for (uint32_t lane = 0; lane < MAX_LEAVES; lane++) {
+        const rtu_primitive *triangle = &primitives[tree->triangles[lane]];
         for (uint32_t corner = 0; corner < 3; corner++) {
             tree->vertex_hashes[corner][lane] =
                 by_position ? hash_position(triangle->points[corner]) : triangle->vertices[corner];
@@ -212,6 +224,21 @@ static void pair_subtree(const rtu_build *build, forest *trees, uint32_t index)
                 break;
             }
         }
+    }
+}
+
+/* In stages, so that the pairing of one subtree hides the cache misses of later ones. */
+static void pair_subtrees(const rtu_build *build, forest *trees, uint32_t count)
+{
+    for (uint32_t i = 0; i < count + PREFETCH_SUBTREES + 1; i++) {
+        uint32_t hashed = i - PREFETCH_SUBTREES;
+        uint32_t paired = hashed - 1;
+        if (i < count)
+            prefetch_triangles(build, &trees->subtrees[i]);
+        if (hashed < count)
+            hash_vertices(build, &trees->subtrees[hashed]);
+        if (paired < count)
+            pair_subtree(build, trees, paired);
     }
 }
 
@@ -289,9 +316,8 @@ static void pair_chunk(void *context, const rtu_chunk *chunk)
     trees.changed_count = 0;
 
     walk_subtrees(pass, chunk, &trees);
-    hash_vertices(pass->build, &trees, chunk->count);
-    for (uint32_t i = 0; i < chunk->count; i++)
-        pair_subtree(pass->build, &trees, i);
+    group_leaves(pass->build, &trees, chunk->count);
+    pair_subtrees(pass->build, &trees, chunk->count);
     refit_subtrees(pass->build, &trees);
     if (chunk->meter)
         meter_pairing(pass->build, chunk, &trees);

@@ -156,9 +156,15 @@ static void meter_chaining(const ploc_pass *pass, const rtu_chunk *chunk, const 
 
 static void run_round(ploc_pass *pass, const rtu_chunk *chunk, chunk_round *round)
 {
-    uint32_t radius = (uint32_t)pass->build->runner->config->builder_ploc_radius;
-    rtu_search search = {pass->clusters, pass->count, (uint32_t)chunk->first, chunk->count,
-                         rtu_min32(radius, pass->count - 1)};
+    const rtu_runner *runner = pass->build->runner;
+    rtu_search search = {
+        .clusters = pass->clusters,
+        .cluster_count = pass->count,
+        .first = (uint32_t)chunk->first,
+        .count = chunk->count,
+        .radius = rtu_min32((uint32_t)runner->config->builder_ploc_radius, pass->count - 1),
+        .next_chunk_distance = CHUNK * rtu_threads_count(runner->threads),
+    };
     uint32_t padded_choices[CHUNK + 2 * RTU_CHOICE_MARGIN];
     uint32_t *choices = padded_choices + RTU_CHOICE_MARGIN;
 

@@ -1,7 +1,8 @@
 /*
  * The address unit: turns lanes' scattered accesses into requests for lines.
  *
- * Lines outside the sample are dropped eight lanes at a time, before the costlier coalescing.
+ * Lines outside the sample are dropped first, eight lanes at a time, so that the costlier steps see
+ * only the rest.
  */
 #include "base/vector.h"
 #include "rtusim/support.h"
@@ -9,21 +10,55 @@
 
 enum {
     TILE_LANES = 512,
+    LIST_LENGTH = 2 * TILE_LANES + RTU_LANES, /* An item that straddles two lines counts twice. */
     PIECES_PER_LINE = RTU_LINE_BYTES / RTU_PIECE_BYTES,
     PIECE_BITS = (1 << PIECES_PER_LINE) - 1
 };
 
-/* Accesses before coalescing. An item that straddles two lines makes two. */
+/* Accesses before coalescing. */
 typedef struct {
     uint32_t count;
-    uint32_t lines[2 * TILE_LANES + RTU_LANES];
-    uint32_t waves_and_pieces[2 * TILE_LANES + RTU_LANES];
+    uint32_t lines[LIST_LENGTH];
+    uint32_t waves_and_pieces[LIST_LENGTH];
+    uint32_t slots[LIST_LENGTH];
 } access_list;
 
-static bool can_straddle(rtu_array array)
+typedef struct {
+    rtu_u32x8 lines;
+    rtu_u32x8 pieces; /* A bit each; those above the lowest four are in the next line. */
+} touched_lines;
+
+/* In two parts, since a byte address does not fit in a lane. */
+RTU_INLINE touched_lines touch_any(rtu_array array, rtu_u32x8 items)
 {
-    uint32_t alignment = (uint32_t)array.physical | array.stride_bytes | RTU_LINE_BYTES;
-    return array.item_bytes > (alignment & -alignment);
+    rtu_u32x8 offsets =
+        items % RTU_PIECE_BYTES * array.stride_bytes + (uint32_t)(array.physical % RTU_PIECE_BYTES);
+    rtu_u32x8 first = items / RTU_PIECE_BYTES * array.stride_bytes + offsets / RTU_PIECE_BYTES +
+                      rtu_piece_of(array.physical);
+    rtu_u32x8 more = (offsets % RTU_PIECE_BYTES + (array.item_bytes - 1)) / RTU_PIECE_BYTES;
+    return (touched_lines){first / PIECES_PER_LINE, ((rtu_splat(2) << more) - 1)
+                                                        << first % PIECES_PER_LINE};
+}
+
+/* Nodes and words: a power of two apart, aligned to that, and so never across two lines. */
+static bool is_regular(rtu_array array)
+{
+    uint32_t stride = array.stride_bytes;
+    return stride > 0 && RTU_LINE_BYTES % stride == 0 && array.physical % stride == 0 &&
+           array.item_bytes <= stride;
+}
+
+RTU_INLINE touched_lines touch_regular(rtu_array array, rtu_u32x8 items)
+{
+    uint32_t stride_shift = (uint32_t)__builtin_ctz(array.stride_bytes);
+    uint32_t items_per_line_shift = (uint32_t)__builtin_ctz(RTU_LINE_BYTES) - stride_shift;
+    uint32_t item_pieces = (1U << rtu_div_up(array.item_bytes, RTU_PIECE_BYTES)) - 1;
+
+    items += (uint32_t)(array.physical % RTU_LINE_BYTES) >> stride_shift;
+    rtu_u32x8 first_piece = (items << stride_shift) / RTU_PIECE_BYTES % PIECES_PER_LINE;
+    return (touched_lines){(items >> items_per_line_shift) +
+                               (uint32_t)(array.physical / RTU_LINE_BYTES),
+                           rtu_splat(item_pieces) << first_piece};
 }
 
 RTU_INLINE uint32_t append_sampled(access_list *list, uint32_t count, uint32_t sample_mask,
@@ -36,15 +71,12 @@ RTU_INLINE uint32_t append_sampled(access_list *list, uint32_t count, uint32_t s
     return count + rtu_lane_count(kept);
 }
 
-static void list_accesses(const rtu_meter *meter, rtu_array array, rtu_lanes lanes, uint32_t begin,
-                          access_list *list)
+RTU_INLINE void list_accesses(const rtu_meter *meter, rtu_array array, rtu_lanes lanes,
+                              uint32_t begin, bool regular, access_list *list)
 {
     uint32_t end = rtu_min32(begin + TILE_LANES, lanes.count);
-    uint32_t base_piece = (uint32_t)(array.physical / RTU_PIECE_BYTES);
-    uint32_t base_offset = (uint32_t)(array.physical % RTU_PIECE_BYTES);
     uint32_t sample_mask = meter->sample_mask;
     uint32_t first_wave = meter->first_wave;
-    bool straddles = can_straddle(array);
     uint32_t count = 0;
 
     for (uint32_t i = begin; i < end; i += RTU_LANES) {
@@ -53,56 +85,72 @@ static void list_accesses(const rtu_meter *meter, rtu_array array, rtu_lanes lan
         rtu_u32x8 threads =
             lanes.threads ? rtu_load_first(lanes.threads + i, present) : RTU_LANE_INDICES + i;
         rtu_u32x8 waves = ((threads + lanes.first_thread) / RTU_WAVE_LANES + first_wave) << 4;
-
-        /* In two parts, since a byte address does not fit in a lane. */
-        rtu_u32x8 offsets = items % RTU_PIECE_BYTES * array.stride_bytes + base_offset;
-        rtu_u32x8 pieces =
-            items / RTU_PIECE_BYTES * array.stride_bytes + offsets / RTU_PIECE_BYTES + base_piece;
-        rtu_u32x8 more_pieces =
-            (offsets % RTU_PIECE_BYTES + (array.item_bytes - 1)) / RTU_PIECE_BYTES;
-        rtu_u32x8 touched = ((rtu_splat(2) << more_pieces) - 1) << pieces % PIECES_PER_LINE;
-        rtu_u32x8 lines = pieces / PIECES_PER_LINE;
+        touched_lines touched = regular ? touch_regular(array, items) : touch_any(array, items);
 
         uint32_t lane_bits = rtu_first_lanes(present);
-        count = append_sampled(list, count, sample_mask, lane_bits, lines,
-                               waves | (touched & PIECE_BITS));
-        if (straddles) {
-            rtu_u32x8 beyond = touched >> PIECES_PER_LINE;
+        count = append_sampled(list, count, sample_mask, lane_bits, touched.lines,
+                               waves | (touched.pieces & PIECE_BITS));
+        if (!regular) {
+            rtu_u32x8 beyond = touched.pieces >> PIECES_PER_LINE;
             count = append_sampled(list, count, sample_mask, lane_bits & rtu_lane_bits(beyond != 0),
-                                   lines + 1, waves | beyond);
+                                   touched.lines + 1, waves | beyond);
         }
     }
     list->count = count;
 }
 
 /* Lines of different groups never share a slot, so sampling cannot change what is coalesced. */
-RTU_INLINE uint32_t coalescer_slot(uint32_t line)
+static void assign_slots(access_list *list)
 {
-    return ((line & ~6U) | rtu_line_group(line) << 1) % RTU_COALESCER_SLOTS;
+    rtu_store_u32x8(list->lines + list->count, rtu_splat(0));
+    for (uint32_t i = 0; i < list->count; i += RTU_LANES) {
+        rtu_u32x8 lines = rtu_load_u32x8(list->lines + i);
+        rtu_store_u32x8(list->slots + i,
+                        ((lines & ~6U) | RTU_LINE_GROUP(lines) << 1) % RTU_COALESCER_SLOTS);
+    }
 }
 
-/* Merges each access into its wave's last request for that line, or makes a new request. */
-static void coalesce(rtu_meter *meter, const access_list *list, uint32_t step_start)
+/* Gives each wave of the new step a number that no key in the slots has. */
+static void renew_stamp(rtu_meter *meter)
+{
+    uint32_t waves = rtu_meter_waves(meter);
+    if (meter->next_stamp == 0 || meter->next_stamp > UINT32_MAX - waves) {
+        memset(meter->slot_keys, 0, sizeof meter->slot_keys);
+        meter->next_stamp = 1;
+    }
+    meter->stamp = meter->next_stamp;
+    meter->next_stamp += waves;
+}
+
+/*
+ * Merges each access into its wave's last request for that line, or makes a new request. In two
+ * loops, because the host stalls on loads that follow a store whose address is still being worked
+ * out.
+ */
+static void coalesce(rtu_meter *meter, const access_list *list)
 {
     rtu_request *requests = meter->requests;
-    uint32_t count = (uint32_t)meter->request_count;
+    uint32_t request_count = (uint32_t)meter->request_count;
+    uint32_t access_count = list->count;
+    uint64_t stamp = (uint64_t)meter->stamp - meter->first_wave;
+    uint32_t places[LIST_LENGTH];
 
-    for (uint32_t i = 0; i < list->count; i++) {
-        rtu_request access = {list->lines[i], list->waves_and_pieces[i]};
-        uint32_t *last = &meter->last_request_of_slot[coalescer_slot(access.line)];
+    memset(requests + request_count, 0, access_count * sizeof *requests);
+    for (size_t i = 0; i < access_count; i++) {
+        uint32_t slot = list->slots[i];
+        uint64_t key = (stamp + (list->waves_and_pieces[i] >> 4)) << 32 | list->lines[i];
+        bool is_new = meter->slot_keys[slot] != key;
 
-        requests[count] = access;
-        uint32_t candidate = *last - step_start < count - step_start ? *last : count;
-        rtu_request earlier = requests[candidate];
-        uint32_t difference =
-            (earlier.line ^ access.line) | (earlier.wave_and_pieces ^ access.wave_and_pieces) >> 4;
-        uint32_t target = difference == 0 ? candidate : count;
-
-        requests[target].wave_and_pieces |= access.wave_and_pieces;
-        *last = target;
-        count += target == count;
+        places[i] = rtu_either(is_new, request_count, meter->slot_requests[slot]);
+        meter->slot_keys[slot] = key;
+        meter->slot_requests[slot] = places[i];
+        request_count += is_new;
     }
-    meter->request_count = count;
+    for (size_t i = 0; i < access_count; i++) {
+        requests[places[i]].line = list->lines[i];
+        requests[places[i]].wave_and_pieces |= list->waves_and_pieces[i];
+    }
+    meter->request_count = request_count;
 }
 
 void rtu_meter_gather(rtu_meter *meter, rtu_access access, rtu_array array, rtu_lanes lanes)
@@ -123,9 +171,14 @@ void rtu_meter_gather(rtu_meter *meter, rtu_access access, rtu_array array, rtu_
         return;
 
     access_list list;
+    renew_stamp(meter);
     for (uint32_t begin = 0; begin < lanes.count; begin += TILE_LANES) {
-        list_accesses(meter, array, lanes, begin, &list);
-        coalesce(meter, &list, (uint32_t)step_start);
+        if (is_regular(array))
+            list_accesses(meter, array, lanes, begin, true, &list);
+        else
+            list_accesses(meter, array, lanes, begin, false, &list);
+        assign_slots(&list);
+        coalesce(meter, &list);
     }
     step->request_count = (uint32_t)(meter->request_count - step_start);
 }

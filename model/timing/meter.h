@@ -33,7 +33,12 @@ typedef struct {
     rtu_request *requests;
     size_t request_count;
     size_t request_capacity;
-    uint32_t last_request_of_slot[RTU_COALESCER_SLOTS];
+
+    /* The coalescer: for each slot, the wave's stamp and the line of its last request. */
+    uint32_t stamp;
+    uint32_t next_stamp;
+    uint64_t slot_keys[RTU_COALESCER_SLOTS];
+    uint32_t slot_requests[RTU_COALESCER_SLOTS];
 } rtu_meter;
 
 /* Equally spaced items in modelled memory; an access touches item_bytes of one, at most 128. */
