@@ -8,7 +8,7 @@
 
 #include "rtusim/support.h"
 
-FILE *rtu_input_open(const char *path, uint64_t *size_bytes, rtu_error *error)
+FILE *rtu_input_file_open(const char *path, uint64_t *size_bytes, rtu_error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0) {

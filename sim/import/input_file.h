@@ -8,7 +8,7 @@
 #include "rtusim/config.h"
 
 /* NULL for a file that cannot be read, and for a folder. A pipe's size is 0. */
-FILE *rtu_input_open(const char *path, uint64_t *size_bytes, rtu_error *error);
+FILE *rtu_input_file_open(const char *path, uint64_t *size_bytes, rtu_error *error);
 
 /* The extension is given with its dot, and letter case is ignored. */
 bool rtu_input_has_extension(const char *path, const char *extension);

@@ -227,7 +227,7 @@ bool rtu_mesh_load(rtu_mesh *mesh, const char *path, rtu_error *error)
 {
     *mesh = (rtu_mesh){0};
     uint64_t size_bytes = 0;
-    FILE *file = rtu_input_open(path, &size_bytes, error);
+    FILE *file = rtu_input_file_open(path, &size_bytes, error);
     if (!file)
         return false;
 

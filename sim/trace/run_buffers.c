@@ -49,7 +49,7 @@ typedef bool file_user(rtu_reader *reader, rtu_statement *statement, FILE *file,
 static bool with_file(rtu_reader *reader, rtu_statement *statement, file_user *use)
 {
     uint64_t file_bytes = 0;
-    FILE *file = rtu_input_open(statement->file.path, &file_bytes, reader->error);
+    FILE *file = rtu_input_file_open(statement->file.path, &file_bytes, reader->error);
     if (!file)
         return false;
 

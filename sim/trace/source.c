@@ -66,7 +66,7 @@ static bool open_text(rtu_source *source, const char *path, rtu_error *error)
 
     rtu_reader *reader = &source->reader;
     reader->lines.file =
-        strcmp(path, "-") == 0 ? stdin : rtu_input_open(path, &reader->file_bytes, error);
+        strcmp(path, "-") == 0 ? stdin : rtu_input_file_open(path, &reader->file_bytes, error);
     return reader->lines.file && (is_text_trace(path) || open_mesh_trace(source, path, error));
 }
 
