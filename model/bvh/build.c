@@ -115,7 +115,7 @@ void rtu_run_build(rtu_runner *runner)
 {
     rtu_job *job = runner->job;
     uint32_t type = job->kind == RTU_OP_BUILD_TLAS ? RTU_TOP_LEVEL : RTU_BOTTOM_LEVEL;
-    rtu_build build = {.runner = runner, .input = rtu_input_open(runner)};
+    rtu_build build = {.runner = runner, .input = rtu_input_of(runner)};
     if (runner->out_of_memory)
         return;
 

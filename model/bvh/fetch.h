@@ -20,7 +20,7 @@ typedef struct {
 } rtu_input;
 
 /* Takes one working array; check the runner's out_of_memory afterwards. */
-rtu_input rtu_input_open(rtu_runner *runner);
+rtu_input rtu_input_of(rtu_runner *runner);
 
 /*
  * Fills in the geometry records or the inactive instances of the job's descriptor, which must have

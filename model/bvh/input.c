@@ -8,7 +8,7 @@
 #include "bvh/sizes.h"
 #include "bvh/vertex.h"
 
-rtu_input rtu_input_open(rtu_runner *runner)
+rtu_input rtu_input_of(rtu_runner *runner)
 {
     const rtu_job *job = runner->job;
     bool is_top_level = job->kind == RTU_OP_BUILD_TLAS || job->kind == RTU_OP_UPDATE_TLAS;

@@ -41,7 +41,7 @@ static void describe_instances(rtu_runner *runner)
 static void open_update(rtu_runner *runner, rtu_update *update)
 {
     const rtu_job *job = runner->job;
-    update->input = rtu_input_open(runner);
+    update->input = rtu_input_of(runner);
     update->source = rtu_structure_open(job->source.bytes);
     update->in_place = job->source.bytes.bytes == job->dest.bytes;
     update->dest =
