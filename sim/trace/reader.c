@@ -51,7 +51,7 @@ void rtu_reader_note(const rtu_reader *reader, const char *format, ...)
         reader->options.on_note(reader->options.context, reader->line, note.text);
 }
 
-bool rtu_run_version(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_version(rtu_reader *reader, rtu_statement *statement)
 {
     if (statement->version != 1)
         return rtu_fail(reader->error,
@@ -61,7 +61,7 @@ bool rtu_run_version(rtu_reader *reader, rtu_statement *statement)
            rtu_fail(reader->error, "version must be the first command");
 }
 
-bool rtu_run_profile(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_profile(rtu_reader *reader, rtu_statement *statement)
 {
     if (reader->options.overrides_sizes)
         statement->command.profile.sizes = reader->options.sizes;
@@ -70,12 +70,12 @@ bool rtu_run_profile(rtu_reader *reader, rtu_statement *statement)
 
 static bool run_statement(rtu_reader *reader, const rtu_line *line)
 {
-    static rtu_run_function *const functions[RTU_SYNTAX_COUNT] = {
-        [RTU_CMD_PROFILE] = rtu_run_profile, [RTU_CMD_BUFFER] = rtu_run_buffer,
-        [RTU_CMD_FREE] = rtu_run_free,       [RTU_CMD_WRITE] = rtu_run_write,
-        [RTU_CMD_READ] = rtu_run_read,       [RTU_CMD_IDENTIFY] = rtu_run_identify,
-        [RTU_CMD_EXPECT] = rtu_run_expect,   [RTU_CMD_BUILD] = rtu_run_build,
-#define RTU_COMMAND(id, function, ...) [RTU_TEXT_##id] = rtu_run_##function,
+    static rtu_reader_run_function *const functions[RTU_SYNTAX_COUNT] = {
+        [RTU_CMD_PROFILE] = rtu_reader_run_profile, [RTU_CMD_BUFFER] = rtu_reader_run_buffer,
+        [RTU_CMD_FREE] = rtu_reader_run_free,       [RTU_CMD_WRITE] = rtu_reader_run_write,
+        [RTU_CMD_READ] = rtu_reader_run_read,       [RTU_CMD_IDENTIFY] = rtu_reader_run_identify,
+        [RTU_CMD_EXPECT] = rtu_reader_run_expect,   [RTU_CMD_BUILD] = rtu_reader_run_build,
+#define RTU_COMMAND(id, function, ...) [RTU_TEXT_##id] = rtu_reader_run_##function,
 #include "trace/text_commands.def"
 #undef RTU_COMMAND
     };

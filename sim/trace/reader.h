@@ -105,21 +105,21 @@ typedef struct {
 
 rtu_part_name rtu_name_mesh_part(const char *mesh, const char *suffix);
 
-typedef bool rtu_run_function(rtu_reader *reader, rtu_statement *statement);
+typedef bool rtu_reader_run_function(rtu_reader *reader, rtu_statement *statement);
 
-#define RTU_COMMAND(id, function, ...) rtu_run_function rtu_run_##function;
+#define RTU_COMMAND(id, function, ...) rtu_reader_run_function rtu_reader_run_##function;
 #include "trace/text_commands.def"
 #undef RTU_COMMAND
 
 /* The records that take more than their fields to fill, or whose answer is kept. */
-rtu_run_function rtu_run_profile;
-rtu_run_function rtu_run_buffer;
-rtu_run_function rtu_run_free;
-rtu_run_function rtu_run_write;
-rtu_run_function rtu_run_read;
-rtu_run_function rtu_run_identify;
-rtu_run_function rtu_run_expect;
-rtu_run_function rtu_run_build;
+rtu_reader_run_function rtu_reader_run_profile;
+rtu_reader_run_function rtu_reader_run_buffer;
+rtu_reader_run_function rtu_reader_run_free;
+rtu_reader_run_function rtu_reader_run_write;
+rtu_reader_run_function rtu_reader_run_read;
+rtu_reader_run_function rtu_reader_run_identify;
+rtu_reader_run_function rtu_reader_run_expect;
+rtu_reader_run_function rtu_reader_run_build;
 
 /* Reads a repeat, from its opening line to its end, into the body. */
 bool rtu_repeat_keep(rtu_reader *reader, const rtu_line *opening);

@@ -68,7 +68,7 @@ bool rtu_repeat_next_line(rtu_reader *reader, rtu_line *line)
     return true;
 }
 
-bool rtu_run_repeat(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_repeat(rtu_reader *reader, rtu_statement *statement)
 {
     if (statement->passes > RTU_MAX_REPEAT_PASSES)
         return rtu_fail(reader->error, "a repeat has at most %d passes, not %u",
@@ -92,7 +92,7 @@ bool rtu_run_repeat(rtu_reader *reader, rtu_statement *statement)
     return true;
 }
 
-bool rtu_run_end(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_end(rtu_reader *reader, rtu_statement *statement)
 {
     (void)statement;
     if (reader->loop_count == 0)

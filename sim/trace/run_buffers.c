@@ -76,7 +76,7 @@ static bool add_buffer_from_file(rtu_reader *reader, rtu_statement *statement, F
            (address == 0 || copy_from_file(reader, statement, file, address, file_bytes));
 }
 
-bool rtu_run_buffer(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_buffer(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_buffer_command *buffer = &statement->command.buffer;
     buffer->has_flags = rtu_statement_has(statement, &buffer->flags);
@@ -110,12 +110,12 @@ static bool load_from_file(rtu_reader *reader, rtu_statement *statement, FILE *f
                           has_size ? statement->file.size_bytes : file_bytes - offset_bytes);
 }
 
-bool rtu_run_load(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_load(rtu_reader *reader, rtu_statement *statement)
 {
     return with_file(reader, statement, load_from_file);
 }
 
-bool rtu_run_write(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_write(rtu_reader *reader, rtu_statement *statement)
 {
     const rtu_number_list *values = &statement->data.values;
     size_t value_bytes = statement->data.type & RTU_SCALAR_BYTES;
@@ -147,7 +147,7 @@ static bool free_buffer(rtu_reader *reader, const char *name)
     return command.free.address == 0 || rtu_reader_send(reader, &command, NULL);
 }
 
-bool rtu_run_free(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_free(rtu_reader *reader, rtu_statement *statement)
 {
     const char *name = statement->name;
     const rtu_symbol *mesh =

@@ -20,7 +20,7 @@ static uint64_t format_bytes(uint32_t format)
     return format <= RTU_FORMAT_R32_UINT ? 4 : 2;
 }
 
-bool rtu_run_triangles(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_triangles(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_triangles_desc *desc = &statement->geometry.triangles;
     if (desc->indices && !rtu_statement_has(statement, &desc->index_count))
@@ -32,7 +32,7 @@ bool rtu_run_triangles(rtu_reader *reader, rtu_statement *statement)
     return define_geometry(reader, statement);
 }
 
-bool rtu_run_aabbs(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_aabbs(rtu_reader *reader, rtu_statement *statement)
 {
     statement->geometry.type = RTU_GEOMETRY_AABBS;
     return define_geometry(reader, statement);
@@ -45,7 +45,7 @@ static bool check_bits(const char *key, uint32_t value, unsigned bits, rtu_error
                     bits);
 }
 
-bool rtu_run_instance(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_instance(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_instance_desc *desc = &statement->instance.desc;
     if (!rtu_statement_has(statement, desc->transform)) {
@@ -113,7 +113,7 @@ static bool check_input_keys(const rtu_statement *statement, rtu_error *error)
     return !desc->instances || has_count || rtu_fail(error, "instances= needs count=");
 }
 
-bool rtu_run_inputs(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_inputs(rtu_reader *reader, rtu_statement *statement)
 {
     if (!check_input_keys(statement, reader->error))
         return false;
@@ -132,7 +132,7 @@ bool rtu_run_inputs(rtu_reader *reader, rtu_statement *statement)
            copy_geometries(reader, statement->inputs.geometries, inputs);
 }
 
-bool rtu_run_build(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_build(rtu_reader *reader, rtu_statement *statement)
 {
     const rtu_symbol *symbol =
         rtu_symbols_require(&reader->symbols, statement->name, strlen(statement->name),

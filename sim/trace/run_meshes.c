@@ -88,7 +88,7 @@ bool rtu_reader_add_mesh(rtu_reader *reader, const char *name, const rtu_mesh_re
     return added;
 }
 
-bool rtu_run_mesh(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_mesh(rtu_reader *reader, rtu_statement *statement)
 {
     const rtu_mesh_recipe *recipe = &statement->mesh;
     bool has_shape = rtu_statement_has(statement, &recipe->shape);
@@ -102,7 +102,7 @@ bool rtu_run_mesh(rtu_reader *reader, rtu_statement *statement)
     return rtu_reader_add_mesh(reader, statement->name, recipe);
 }
 
-bool rtu_run_deform(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_deform(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_symbol *symbol = rtu_symbols_require(
         &reader->symbols, statement->name, strlen(statement->name), RTU_SYMBOL_MESH, reader->error);

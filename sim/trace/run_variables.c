@@ -63,7 +63,7 @@ static bool evaluate(rtu_reader *reader, const char *text, rtu_number *value)
 }
 
 /* A define replaces only a variable's first `let`, so that later ones can build on it. */
-bool rtu_run_let(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_let(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_define *define = find_define(reader, statement->name);
     if (define && define->line == 0)
@@ -86,7 +86,7 @@ bool rtu_run_let(rtu_reader *reader, rtu_statement *statement)
     return variable != NULL;
 }
 
-bool rtu_run_read(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_read(rtu_reader *reader, rtu_statement *statement)
 {
     uint8_t bytes[sizeof(uint64_t)] = {0};
     uint64_t was_read = 0;
@@ -101,7 +101,7 @@ bool rtu_run_read(rtu_reader *reader, rtu_statement *statement)
     return rtu_symbols_set_variable(&reader->symbols, statement->name, value, reader->error);
 }
 
-bool rtu_run_identify(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_identify(rtu_reader *reader, rtu_statement *statement)
 {
     uint64_t status = 0;
     return rtu_reader_send(reader, &statement->command, &status) &&
@@ -136,7 +136,7 @@ static const char *comparison_name(uint32_t outcomes)
     return name->name;
 }
 
-bool rtu_run_expect(rtu_reader *reader, rtu_statement *statement)
+bool rtu_reader_run_expect(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_number left;
     rtu_number right;
