@@ -12,10 +12,12 @@ target_compile_definitions(librtusim PRIVATE RTU_VERSION="${PROJECT_VERSION}")
 target_link_libraries(librtusim
     PRIVATE PkgConfig::RTUSIM_XXHASH PkgConfig::RTUSIM_INIH Threads::Threads m)
 
+# Only inlined functions take vectors, so gcc's notes on how vectors are passed do not apply.
+target_compile_options(librtusim PRIVATE -Wno-psabi)
+
 # Each *.vec.c is compiled a second time for AVX2; base/isa.h picks one at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS *.vec.c)
-    if(vector_sources)
     add_library(rtusim_avx2 OBJECT ${vector_sources})
     set_target_properties(rtusim_avx2 PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_include_directories(rtusim_avx2
@@ -24,7 +26,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     target_compile_options(rtusim_avx2 PRIVATE -mavx2 -mbmi -mbmi2 -mf16c -mpopcnt)
     target_link_libraries(rtusim_avx2 PRIVATE PkgConfig::RTUSIM_XXHASH)
     target_sources(librtusim PRIVATE $<TARGET_OBJECTS:rtusim_avx2>)
-    endif()
 endif()
 
 include(config/presets.cmake)

@@ -13,7 +13,6 @@ if(RTUSIM_ASSIMP)
     target_link_libraries(rtusim_parts PRIVATE PkgConfig::ASSIMP)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
 add_executable(rtusim cli/main.c)
 target_link_libraries(rtusim PRIVATE rtusim_parts)
 
@@ -21,4 +20,3 @@ install(TARGETS rtusim)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/traces DESTINATION ${CMAKE_INSTALL_DATADIR}/rtusim)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/rtusim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
-endif()
