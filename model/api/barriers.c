@@ -59,8 +59,7 @@ static bool resolve(const rtu_resolver *resolver, void *resource, rtu_address *a
 static void append_unknown(rtu_list *list, const char *what, uint32_t type)
 {
     char text[96];
-    snprintf(text, sizeof text, "%s type %" PRIu32 " <= 2, the last that D3D12 defines", what,
-             type);
+    snprintf(text, sizeof text, "%s type %" PRIu32 " <= 2 (D3D12's last)", what, type);
     rtu_expect_command expect = {.holds = false, .text = rtu_list_keep_text(list, text)};
     rtu_list_append(list, (rtu_command){.type = RTU_CMD_EXPECT, .expect = expect});
 }

@@ -1,9 +1,6 @@
 /* Records work into a command list. Nothing is checked until a device executes it. */
 #include "api/recorded.h"
-
-enum {
-    MAX_GEOMETRIES = 1 << 24
-};
+#include "rules/inputs.h"
 
 static const rtu_geometry_desc *const *keep_pointers(rtu_list *list, const rtu_build_inputs *inputs)
 {
@@ -20,7 +17,7 @@ static void keep_geometries(rtu_list *list, rtu_build_inputs *inputs)
     if (inputs->type != RTU_BOTTOM_LEVEL)
         return;
 
-    bool within_limit = inputs->count <= MAX_GEOMETRIES;
+    bool within_limit = inputs->count <= RTU_MAX_DESCS;
     if (within_limit && inputs->layout == RTU_LAYOUT_ARRAY)
         inputs->geometries =
             rtu_list_keep(list, inputs->geometries, inputs->count, sizeof(rtu_geometry_desc));
