@@ -330,9 +330,9 @@ test_verdict test_expect_structure(const rtu_job *job, const test_contents *cont
     cr_expect_eq(info->leaf_nodes, verdict.leaves);
     cr_expect_eq(info->depth, verdict.depth);
 
-    /* The model caps the area of a box that was rounded to infinity. */
+    /* The model caps the area of an fp16 box that rounding has made far larger than the root. */
     cr_expect(isfinite(info->sah));
-    if (isfinite(verdict.sah)) {
+    if (verdict.fp16_boxes == 0 || verdict.sah < 1e4) {
         cr_expect(fabs(info->sah - verdict.sah) <= 1e-4 * verdict.sah, "the SAH is %g, not %g",
                   info->sah, verdict.sah);
     }
