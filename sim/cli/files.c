@@ -12,6 +12,8 @@
 
 #include "rtusim/support.h"
 
+#define WAKE_SIGNAL SIGUSR2 /* Ends the watcher's wait when the files are closing. */
+
 struct rtu_files {
     sigset_t signals;
     sigset_t old_mask;
@@ -45,12 +47,12 @@ static void *watch_signals(void *context)
     _exit(128 + number);
 }
 
-/* Those that are being ignored stay so, as nohup expects. SIGTERM also ends the watcher. */
+/* Those that are being ignored stay so, as nohup expects. */
 static void choose_signals(sigset_t *signals)
 {
-    static const int optional[] = {SIGINT, SIGHUP};
+    static const int optional[] = {SIGINT, SIGTERM, SIGHUP};
     sigemptyset(signals);
-    sigaddset(signals, SIGTERM);
+    sigaddset(signals, WAKE_SIGNAL);
     for (size_t i = 0; i < RTU_COUNT_OF(optional); i++) {
         struct sigaction action;
         if (sigaction(optional[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
@@ -89,7 +91,7 @@ void rtu_files_destroy(rtu_files *files)
     files->is_closing = true;
     pthread_mutex_unlock(&files->lock);
 
-    pthread_kill(files->watcher, SIGTERM);
+    pthread_kill(files->watcher, WAKE_SIGNAL);
     pthread_join(files->watcher, NULL);
     pthread_sigmask(SIG_SETMASK, &files->old_mask, NULL);
     pthread_mutex_destroy(&files->lock);

@@ -245,8 +245,9 @@ rtu_exit_status rtu_replay(const rtu_options *options, bool timed,
                       .input_path = path,
                       .shown_path = strcmp(path, "-") == 0 ? "<stdin>" : path,
                       .start_seconds = host_seconds()};
-    run.subject =
-        (rtu_report_subject){.input_name = rtu_text_file_name(run.shown_path), .timed = timed};
+    run.subject = (rtu_report_subject){.input_name = rtu_text_file_name(run.shown_path),
+                                       .override_count = options->values[RTU_OPTION_SET].count,
+                                       .timed = timed};
     run.reports.subject = &run.subject;
 
     rtu_error *error = &run.error.cause;

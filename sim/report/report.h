@@ -10,6 +10,7 @@
 typedef struct {
     const char *input_name; /* Without its directory. */
     const rtu_config *config;
+    size_t override_count; /* Of the configuration's preset or file. */
     bool timed;
     rtu_totals totals;   /* Known at the end only. */
     uint64_t input_hash; /* Likewise. */

@@ -15,7 +15,7 @@ enum {
     FIXED_LINES = 6,      /* The totals and the closing note. */
     TABLE_HEAD_LINES = 2, /* A blank line and the titles. */
     MAX_STRUCTURE_ROWS = 10,
-    INPUT_NAME_COLUMNS = 40
+    INPUT_NAME_COLUMNS = 38
 };
 
 static size_t smaller(size_t a, size_t b)
@@ -59,8 +59,10 @@ static void print_totals(const rtu_report_subject *subject, FILE *stream)
 
     rtu_text_print_styled(stream, RTU_STYLE_BOLD,
                           rtu_text_fit(subject->input_name, INPUT_NAME_COLUMNS).text);
-    fprintf(stream, " on %s\n", rtu_text_fit(gpu, INPUT_NAME_COLUMNS).text);
-    fprintf(stream, "  Time    %s cycles, %s us, for %s in %s\n",
+    fprintf(stream, " on %s", rtu_text_fit(gpu, INPUT_NAME_COLUMNS).text);
+    if (subject->override_count)
+        fprintf(stream, " with %s", rtu_label_noun(subject->override_count, "override").text);
+    fprintf(stream, "\n  Time    %s cycles, %s us, for %s in %s\n",
             rtu_label_count(usage->cycles).text, rtu_label_real(usage->time_us, 1).text,
             rtu_label_noun(usage->operations, "operation").text,
             rtu_label_noun(totals->frames, "frame").text);

@@ -84,6 +84,7 @@ Test(cli_files, a_run_that_fails_leaves_the_old_file)
         {"\"$RTUSIM\" run clean.trace --json old.json --save nose=a.bin", "note"},
         {"\"$RTUSIM\" run clean.trace --json old.json --csv /dev/full", "No space left"},
         {"\"$RTUSIM\" run clean.trace --json old.json > /dev/full", "standard output"},
+        {"\"$RTUSIM\" run clean.trace --json old.json >&-", "standard output"},
         {"ulimit -f 2; \"$RTUSIM\" run clean.trace --json old.json", "File too large"},
         {"\"$RTUSIM\" config > /dev/full", "standard output"},
         {"\"$RTUSIM\" help > /dev/full", "standard output"},

@@ -87,6 +87,8 @@ Test(cli_usage, gpu_set_and_define_reach_the_replay)
                               "--define frames=1 --define triangles=8 --json report.json");
     cr_assert_eq(program.status, 0, "%s", program.err);
 
+    cr_expect(rtu_has_row(program.out, "clean.trace on slow.INI with 1 override"));
+
     json_t *report = program.json;
     cr_expect(strcmp(rtu_json_text(report, "config/gpu"), "slow.INI") == 0);
     cr_expect(strcmp(rtu_json_text(report, "config/builder.sort"), "merge") == 0);
