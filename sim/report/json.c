@@ -252,6 +252,8 @@ static bool add_diagnostic(const rtu_report *report, const rtu_diagnostic *diagn
     put(writer, object, "severity", json_string(rtu_severity_word(diagnostic->severity)));
     put(writer, object, "line", json_integer(saturate(diagnostic->line)));
     put(writer, object, "message", new_text(diagnostic->message));
+    if (diagnostic->folded)
+        put(writer, object, "folded", json_integer(saturate(diagnostic->folded)));
     return dump_item(writer, &writer->diagnostics, object);
 }
 

@@ -90,7 +90,7 @@ Test(json, interleaved_results_end_up_in_their_own_arrays)
     rtu_render render;
     rtu_render_begin(&render, &rtu_json_format, true);
     for (uint64_t i = 0; i < 3; i++) {
-        rtu_diagnostic diagnostic = {&rule, RTU_SEVERITY_WARNING, 10 + i, "text"};
+        rtu_diagnostic diagnostic = {&rule, RTU_SEVERITY_WARNING, 10 + i, "text", i == 1 ? 40 : 0};
         rtu_frame frame = {.index = i, .marker_count = 1, .markers = &marker};
         cr_assert(rtu_json_format.add_diagnostic(&render.report, &diagnostic));
         rtu_render_operation(&render, (rtu_operation){.name = "a", .frame = i});
@@ -99,6 +99,7 @@ Test(json, interleaved_results_end_up_in_their_own_arrays)
     json_t *report = parse(&render);
 
     expect_json(report, "operations/2/frame", "2");
+    expect_json(report, "diagnostics/1/folded", "40");
     expect_json(report, "frames/2/index", "2");
     expect_json(report, "frames/2/markers/0/name", "\"sky\"");
     expect_json(report, "frames/2/markers/0/cycles", "9");
