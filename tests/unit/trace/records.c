@@ -71,8 +71,8 @@ Test(records, builds_and_copies)
 Test(records, enums_take_prefixes_any_case_and_any_number)
 {
     const char *const lines[] = {
-        "copy D3D12_RAYTRACING_ACCELERATION_STRUCTURE_COPY_MODE_VISUALIZATION_DECODE_FOR_TOOLS "
-        "dest=0 source=0",
+        ("copy D3D12_RAYTRACING_ACCELERATION_STRUCTURE_COPY_MODE_VISUALIZATION_DECODE_FOR_TOOLS "
+         "dest=0 source=0"),
         "COPY Visualization_Decode_For_Tools DEST=0 Source=0", "copy decode dest=0 source=0",
         "copy 1+1 dest=0 source=0"};
     for (size_t i = 0; i < RTU_COUNT_OF(lines); i++)
