@@ -167,7 +167,8 @@ static bool claim_stored_blob(const copy *work, const rtu_structure *blob, rtu_s
         return false;
 
     rtu_settle(work->checker);
-    memcpy(blob->span.bytes, rtu_region_span(exposed).bytes, exposed.size_bytes);
+    memcpy(blob->span.bytes + HEADER_BYTES, rtu_region_span(exposed).bytes + HEADER_BYTES,
+           exposed.size_bytes - HEADER_BYTES);
     rtu_batch_keep(work->device, work->operation->queue, rtu_retain(blob->storage));
     work->operation->footprint_bytes += blob->span.size_bytes;
     *span = blob->span;
@@ -186,7 +187,8 @@ static bool claim_blob(const copy *work, rtu_serialized_header *header, rtu_span
     /* The claim of the whole blob replaces that of its header. */
     work->checker->touch_count--;
     const rtu_structure *stored = rtu_table_find(region.backing, region.offset);
-    if (stored && stored->is_blob && !stored->ending.cause)
+    if (stored && stored->is_blob && stored->place.offset == region.offset &&
+        rtu_structure_is_live(stored, work->checker->sequence))
         return claim_stored_blob(work, stored, span);
     if (!claim_blob_bytes(work, rtu_max(header->serialized_bytes, HEADER_BYTES), &region))
         return false;

@@ -96,6 +96,7 @@ struct rtu_device {
     uint32_t list_type;
     rtu_label *markers[RTU_MAX_OPEN_MARKERS]; /* Each holds the whole path. */
     uint64_t marker_depth;                    /* May pass the array's length. */
+    bool has_failed_read;
 
     rtu_queue queues[RTU_MAX_QUEUES];
     uint32_t queue_count;

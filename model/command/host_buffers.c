@@ -72,14 +72,18 @@ rtu_address rtu_host_create_buffer(rtu_device *device, const rtu_command *comman
 {
     rtu_checker *checker = &device->checker;
     const rtu_buffer_command *desc = &command->buffer;
-    rtu_buffer *buffer =
-        rtu_space_add(&checker->space, checked_address(checker, desc), desc->size_bytes,
-                      command->name, command->line, checker->sequence);
+    rtu_address at = checked_address(checker, desc);
+
+    /* A failed read gives 0. Taking that for a size would only blame the buffer's users. */
+    bool is_unsized = device->has_failed_read && desc->size_bytes == 0;
+    uint64_t size_bytes = is_unsized && at == 0 ? RTU_PHYSICAL_LIMIT : desc->size_bytes;
+    rtu_buffer *buffer = rtu_space_add(&checker->space, at, size_bytes, command->name,
+                                       command->line, checker->sequence);
     if (!buffer)
         return 0;
 
     rtu_states_create(checker, buffer, desc);
-    if (desc->alias == 0 || !place_over(checker, buffer, desc->alias))
+    if (!is_unsized && (desc->alias == 0 || !place_over(checker, buffer, desc->alias)))
         allocate(checker, buffer, desc->pool);
     return buffer->address;
 }

@@ -14,11 +14,6 @@ static bool find_bytes(rtu_checker *checker, rtu_address address, uint64_t size_
     const rtu_buffer *buffer = rtu_check_mapped(checker, RTU_RULE_RANGE_MAPPED, part, address);
     if (!buffer || !buffer->backing || !rtu_check_not_opaque(checker, part, buffer))
         return false;
-
-    /* The buffer may have been sized by a value that was lost. */
-    rtu_region start = {buffer->backing, buffer->backing_offset, 1};
-    if (buffer->size_bytes == 0 && rtu_table_is_lost(start))
-        return false;
     if (!rtu_check_room(checker, RTU_RULE_RANGE_MAPPED, part, buffer, address, size_bytes))
         return false;
 
@@ -56,7 +51,10 @@ static bool copy_out(rtu_checker *checker, rtu_address address, void *data, uint
 bool rtu_host_read_bytes(rtu_device *device, const rtu_read_command *command)
 {
     rtu_queues_host_wait(device, command->fence, command->fence_value);
-    return copy_out(&device->checker, command->address, command->data, command->size_bytes);
+    bool is_known =
+        copy_out(&device->checker, command->address, command->data, command->size_bytes);
+    device->has_failed_read |= !is_known;
+    return is_known;
 }
 
 uint32_t rtu_host_identify(rtu_device *device, rtu_address address)

@@ -186,13 +186,22 @@ static bool can_go(rtu_device *device, const rtu_command *command)
     return !is_blocked(device, command);
 }
 
+/* A wait submits even when it then blocks. */
+static void move_on(rtu_device *device, uint32_t queue)
+{
+    drop_first_held(&device->queues[queue]);
+    const rtu_listed *next = device->queues[queue].first_held;
+    if (next && is_blocked(device, next->command))
+        rtu_batch_submit(device, queue);
+    catch_up(device);
+}
+
 static void resume(rtu_device *device)
 {
     const rtu_listed *held;
     while (!device->checker.memory.host_exhausted && (held = oldest_next(device, can_go))) {
         execute(device, held);
-        drop_first_held(&device->queues[held->queue]);
-        catch_up(device);
+        move_on(device, held->queue);
     }
 }
 
@@ -275,11 +284,9 @@ static void break_deadlock(rtu_device *device, const rtu_listed *wait, rtu_subje
                     rtu_text(checker, "queue '%s'", checker->queues[wait->queue].name->text),
                     wait->command->fence.fence, wait->command->fence.value, until);
 
-    rtu_batch_submit(device, wait->queue);
     for (uint32_t queue = 0; queue < device->queue_count; queue++)
         queue_wait(device, wait->queue, milestone_of(device, queue));
-    drop_first_held(&device->queues[wait->queue]);
-    catch_up(device);
+    move_on(device, wait->queue);
     resume(device);
 }
 

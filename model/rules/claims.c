@@ -82,11 +82,13 @@ static bool check_extent(rtu_checker *checker, const rtu_claim *claim, const rtu
                          bool is_aligned)
 {
     bool is_foreign = checker->has_foreign_sizes && claim->foreign_bytes > 0;
-    if (is_aligned)
-        return rtu_check_room(checker, claim->size_rule, claim->part, buffer, claim->address,
-                              is_foreign ? 1 : claim->size_bytes);
-    if (claim->use == RTU_USE_SCRATCH)
+    if (claim->use == RTU_USE_SCRATCH && (is_foreign || !is_aligned))
         return true;
+    bool has_place = rtu_buffer_room(buffer, claim->address) > 0;
+    if (is_aligned)
+        return (is_foreign && has_place) ||
+               rtu_check_room(checker, claim->size_rule, claim->part, buffer, claim->address,
+                              claim->size_bytes);
     return claim->alignment < RTU_STRUCTURE_ALIGNMENT &&
            claim->size_bytes <= rtu_buffer_room(buffer, claim->address);
 }
@@ -257,7 +259,7 @@ void rtu_mark_lost(rtu_checker *checker, rtu_address address, uint64_t size_byte
     if (!buffer)
         return;
 
-    /* A buffer that was sized by a lost value is empty, but its address is still used. */
+    /* Even past the end of its buffer, the address may be used again. */
     rtu_region region = rtu_buffer_region(buffer, address, size_bytes);
     region.size_bytes = rtu_max(region.size_bytes, rtu_min(size_bytes, 1));
     rtu_table_set_lost(region, true);

@@ -178,10 +178,11 @@ static bool claim_triangles(rtu_checker *checker, uint32_t index, rtu_geometry_s
     uint32_t index_bytes = rtu_index_bytes(desc->index_format);
     desc->vertices.stride_bytes = stride_of(desc->vertices);
 
+    uint32_t vertex_count = rtu_geometry_primitives(&source->desc) > 0 ? desc->vertex_count : 0;
     rtu_claim vertices = {.part = RTU_NUMBERED("the vertices of geometry", index),
                           .address = desc->vertices.address,
                           .size_bytes =
-                              strided_bytes(desc->vertices, desc->vertex_count, format.used_bytes),
+                              strided_bytes(desc->vertices, vertex_count, format.used_bytes),
                           .alignment = format.align_bytes,
                           .align_rule = RTU_RULE_VERTEX_ALIGN};
     rtu_claim indices = {.part = RTU_NUMBERED("the indices of geometry", index),

@@ -202,10 +202,10 @@ bool rtu_states_use(rtu_checker *checker, rtu_buffer *buffer, rtu_use use, rtu_p
 
     bool is_allowed = (state->bits & info->state) ||
                       (!is_structure && is_stateless(checker, buffer)) ||
-                      promote(checker, buffer, info->state);
+                      promote(checker, buffer, info->state) || info->role == RTU_ROLE_SHADER;
     if (is_allowed && info->state == RTU_STATE_UNORDERED_ACCESS)
         check_uav_flag(checker, buffer, RTU_RULE_UAV_FLAG);
-    return is_allowed || info->role == RTU_ROLE_SHADER ||
+    return is_allowed ||
            RTU_REPORT(checker, info->state_rule, "%s must be in %s, but %s",
                       rtu_part_text(checker, part), rtu_state_text(checker, info->state),
                       current_text(checker, buffer));
