@@ -12,8 +12,8 @@ const rtu_rule_info rtu_budget_rule = {
     .id = "budget",
     .severity = RTU_SEVERITY_ERROR,
     .meaning = "Every frame keeps to each --budget, and each budget applies to at least one frame.",
-    .fix = "Move or drop work in the worst frame, or raise the limit. Leave out the frames that "
-           "load a level with --from-frame.",
+    .fix = "move or drop work in the worst frame, raise the limit, or leave out the frames that "
+           "load a level with --from-frame",
 };
 
 static bool find_metric(rtu_budget *budget, const char *start, const char *end, rtu_error *error)
@@ -85,9 +85,11 @@ bool rtu_budget_holds(const rtu_budget *budget, rtu_error *breach)
                         budget->marker_length ? "the marker's full name (outer/inner) and " : "");
     if (budget->exceeding_frames == 0)
         return true;
+
+    int decimals = budget->metric->type == RTU_FIELD_REAL ? 3 : 0;
     return rtu_fail(
-        breach, "the budget %s is exceeded in %s of %s; the worst is frame %" PRIu64 ", with %.12g",
+        breach, "the budget %s is exceeded in %s of %s; the worst is frame %" PRIu64 ", with %s",
         budget->text, rtu_label_count(budget->exceeding_frames).text,
         rtu_label_noun(budget->checked_frames, "frame").text, budget->worst_frame,
-        budget->worst_value);
+        rtu_label_real(budget->worst_value, decimals).text);
 }

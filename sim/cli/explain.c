@@ -1,4 +1,5 @@
 /* rtusim explain: what a rule means and how to fix a breach, or the list of all rules. */
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -36,7 +37,11 @@ static void print_rule(const rtu_rule_info *rule)
     rtu_text_print_styled(stdout, RTU_STYLE_BOLD, rule->id);
     printf(" (%s)\n\n", rtu_severity_word(rule->severity));
     rtu_text_wrap(stdout, rule->meaning, (size_t)printf("Rule: "));
-    rtu_text_wrap(stdout, rule->fix, (size_t)printf("Fix:  "));
+
+    /* A fix is worded as the last clause of a diagnostic. */
+    char fix[1024];
+    snprintf(fix, sizeof fix, "%c%s.", toupper((unsigned char)rule->fix[0]), rule->fix + 1);
+    rtu_text_wrap(stdout, fix, (size_t)printf("Fix:  "));
 }
 
 static rtu_exit_status explain(const rtu_options *options)

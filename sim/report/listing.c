@@ -12,12 +12,13 @@ static const rtu_column columns[] = {
     {"DRAM", false, 9},
     {"GB/s", false, 5},
     {"Limiter", true, 13},
-    {"Name", true, 8},
-    {"Marker", true, 0},
+    {"Name [marker]", true, 0},
+    {"", true, 0},
     {0},
 };
 
 enum {
+    MARKER_COLUMNS = 60,
     DETAIL_INDENT = 16 /* Just inside the kind's column. */
 };
 
@@ -52,6 +53,15 @@ static void print_structure(FILE *stream, const rtu_structure_info *structure)
     fputc('\n', stream);
 }
 
+static rtu_label bracketed(const char *marker)
+{
+    rtu_label label = {0};
+    if (*marker)
+        snprintf(label.text, sizeof label.text, "[%.250s]",
+                 rtu_text_fit(marker, MARKER_COLUMNS).text);
+    return label;
+}
+
 static bool print_operation(const rtu_report *report, const rtu_operation *operation)
 {
     rtu_row row = {0};
@@ -62,7 +72,7 @@ static bool print_operation(const rtu_report *report, const rtu_operation *opera
                      operation->dram_read_bytes + operation->dram_write_bytes);
     rtu_row_add(&row, operation->limiter);
     rtu_row_add(&row, operation->name);
-    rtu_row_add(&row, operation->marker);
+    rtu_row_add(&row, bracketed(operation->marker).text);
     rtu_row_print(&row, columns, report->stream);
 
     double us_per_cycle = operation->cycles ? operation->time_us / (double)operation->cycles : 0;

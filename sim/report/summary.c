@@ -126,8 +126,8 @@ static size_t print_frames(const rtu_tally *tally, FILE *stream)
 static size_t print_kinds(const rtu_tally *tally, const rtu_usage *total, FILE *stream)
 {
     static const rtu_column columns[] = {
-        {"Kind", true, 11}, {"Operations", false, 0}, {"Cycles", false, 0},      {"us", false, 0},
-        {"DRAM", false, 0}, {"GB/s", false, 0},       {"Of the time", false, 0}, {0},
+        {"Kind", true, 11}, {"Operations", false, 0}, {"Cycles", false, 0},     {"us", false, 0},
+        {"DRAM", false, 0}, {"GB/s", false, 0},       {"Time share", false, 0}, {0},
     };
     rtu_table table = {.columns = columns};
     for (rtu_operation_kind kind = 0; kind < RTU_OP_KIND_COUNT; kind++) {
@@ -180,7 +180,7 @@ static size_t print_operations(const rtu_tally *tally, uint64_t count, size_t ro
         {"DRAM", false, 0},
         {"GB/s", false, 0},
         {"Limiter", true, 0},
-        {shows_solo ? "Solo cycles" : NULL, false, 0},
+        {"Solo cycles", false, 0},
         {0},
     };
     rtu_table table = {.columns = columns};
@@ -214,16 +214,10 @@ static rtu_row *add_structure(rtu_table *table, const rtu_ranked *entry)
 /* The largest structures, and then the updates whose trees have decayed most. */
 static void print_structures(const rtu_tally *tally, size_t rows, FILE *stream)
 {
-    const rtu_column columns[] = {
-        {"Structure", true, 11},
-        {"Kind", true, 0},
-        {"Primitives", false, 0},
-        {"Size", false, 0},
-        {"Compacted", false, 0},
-        {"Depth", false, 0},
-        {"SAH", false, 0},
-        {tally->updates.count ? "SAH decay" : NULL, true, 0},
-        {0},
+    static const rtu_column columns[] = {
+        {"Structure", true, 11}, {"Kind", true, 0},       {"Primitives", false, 0},
+        {"Size", false, 0},      {"Compacted", false, 0}, {"Depth", false, 0},
+        {"SAH", false, 0},       {"SAH decay", true, 0},  {0},
     };
     size_t update_rows = smaller(tally->updates.count, (rows + 1) / 2);
     size_t built_rows = smaller(tally->structures.count, rows - update_rows);

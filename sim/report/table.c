@@ -40,7 +40,8 @@ static void print_cells(const rtu_row *row, const rtu_column *columns, rtu_style
             rtu_text_print_styled(stream, style, text);
             spaces = 0;
         }
-        spaces += GAP_COLUMNS + (columns[i].is_text ? padding : 0);
+        if (*columns[i].title)
+            spaces += GAP_COLUMNS + (columns[i].is_text ? padding : 0);
     }
     fputc('\n', stream);
 }
@@ -78,10 +79,12 @@ static void fit_columns(const rtu_table *table, rtu_column *columns)
     size_t used = 0;
     for (size_t i = 0; table->columns[i].title; i++) {
         columns[i] = table->columns[i];
-        rtu_column_widen(&columns[i], columns[i].title);
         for (size_t row = 0; row < table->row_count; row++)
             rtu_column_widen(&columns[i], table->rows[row].cells[i].text);
-        used += i > 0 ? GAP_COLUMNS + columns[i].width : 0;
+        if (columns[i].width == 0)
+            columns[i].title = "";
+        rtu_column_widen(&columns[i], columns[i].title);
+        used += i > 0 && columns[i].width > 0 ? GAP_COLUMNS + columns[i].width : 0;
     }
 
     size_t room =

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    const char *title; /* NULL ends a list. */
+    const char *title; /* NULL ends a list; "" hides a column that has no cells. */
     bool is_text;      /* Text is aligned left, numbers right. */
     size_t width;      /* The least. */
 } rtu_column;
@@ -40,7 +40,7 @@ void rtu_row_print_titles(const rtu_column *columns, FILE *stream);
 
 rtu_row *rtu_table_add_row(rtu_table *table, const char *first_cell);
 
-/* Shortens the first column if the page is too narrow. */
+/* Leaves out empty columns, and shortens the first if the page is too narrow. */
 void rtu_table_print(const rtu_table *table, FILE *stream);
 
 /* In units of 10^9 bytes; 0 if no time passed. */

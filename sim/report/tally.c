@@ -96,7 +96,9 @@ void rtu_tally_operation(rtu_tally *tally, const rtu_operation *operation)
     if (!is_barrier)
         rank(&tally->distinct, operation, (double)operation->solo_cycles, true);
 
-    if (!operation->structure)
+    /* A clone or a compaction only repeats the facts of its source. */
+    if (!operation->structure || operation->kind == RTU_OP_CLONE ||
+        operation->kind == RTU_OP_COMPACT)
         return;
     if (operation->kind == RTU_OP_UPDATE_BLAS || operation->kind == RTU_OP_UPDATE_TLAS)
         rank(&tally->updates, operation, rtu_sah_decay(operation->structure), true);

@@ -58,7 +58,7 @@ typedef struct {
 
     rtu_ranking operations; /* By solo cycles, with barriers after all work. */
     rtu_ranking distinct; /* Likewise, but only the worst of each name and line, and no barrier. */
-    rtu_ranking structures; /* By primitives; one of each name and line, and no update. */
+    rtu_ranking structures; /* Built or deserialized, by primitives; repeats folded likewise. */
     rtu_ranking updates;    /* By SAH decay; the worst of each name and line. */
 
     uint64_t frame_count;

@@ -101,7 +101,7 @@ Test(report_content, a_long_replay_fits_one_screen_and_all_lists_it_whole)
     cr_expect_str_eq(program.err, "");
 
     cr_assert_eq(rtu_program_run(&program, "run clean.trace --define frames=300 --all"), 0);
-    cr_expect_eq(rtu_count_occurrences(program.out, " world\n"), 300);
+    cr_expect_eq(rtu_count_occurrences(program.out, " [world]\n"), 300);
     rtu_program_close(&program);
 }
 

@@ -208,7 +208,7 @@ Test(listing, an_operation_is_followed_by_its_phases_and_its_structure)
                                                   .structure = &structure});
     char *text = rtu_render_end(&render);
 
-    expect_row(text, "5 1234 update_blas 4,000 4.0 0 B 0.0 launch arm crowd");
+    expect_row(text, "5 1234 update_blas 4,000 4.0 0 B 0.0 launch arm [crowd]");
     expect_row(text, "refit 2,000 2.0 2.0 KiB 1.0 dram");
     expect_row(text, "9 primitives, 0 B (0 B compacted), depth 2, SAH 3.00 (built 2.00)");
     free(text);
