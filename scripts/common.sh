@@ -26,10 +26,8 @@ fail() {
 as_root() {
     if [[ $EUID -eq 0 ]]; then
         "$@"
-    elif command -v sudo >/dev/null; then
-        sudo "$@"
     else
-        fail "there is no sudo; run this as root, then try again: $*"
+        sudo "$@"
     fi
 }
 
@@ -47,11 +45,14 @@ install_packages() {
     done
     [[ ${#missing[@]} -gt 0 ]] || return 0
 
-    say "Installing ${missing[*]}"
+    [[ $EUID -eq 0 ]] || command -v sudo >/dev/null ||
+        fail "packages are missing and there is no sudo. As root: apt-get install ${missing[*]}"
+
+    say "Installing, which can take a few minutes: ${missing[*]}"
     # One broken source fails the update, yet the packages may well come from another.
-    (as_root apt-get update -qq) >&2 || say "Going on with the package lists as they are."
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null >&2
+    as_root apt-get update -qq >&2 || say "Going on with the package lists as they are."
+    quietly as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null
 }
 
 # quietly COMMAND...: shows the command's output only if it fails.
