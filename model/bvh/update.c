@@ -38,6 +38,44 @@ static void describe_instances(rtu_runner *runner)
     }
 }
 
+static void list_levels(rtu_update *update)
+{
+    const rtu_structure_view *view = &update->dest;
+    uint64_t end = rtu_boxes_end(view->header);
+    uint32_t first_of_level = RTU_ROOT_POINTER;
+    uint32_t count = 0;
+
+    /* By units, and keeping the starts, so that no step waits for the size of the last box. */
+    for (uint64_t offset = RTU_HEADER_BYTES; offset < end; offset += RTU_NODE_UNIT_BYTES) {
+        uint32_t box = rtu_box_at(view, offset, end);
+        if (rtu_box_starts_level(view, box, first_of_level)) {
+            first_of_level = box;
+            update->level_starts[update->level_count++] = count;
+        }
+        update->boxes[count] = box;
+        count += *rtu_link_at(view, box) != 0;
+    }
+    update->level_starts[update->level_count] = count;
+}
+
+static void take_arrays(rtu_runner *runner, rtu_update *update)
+{
+    const rtu_header *header = update->dest.header;
+    uint64_t boxes = (uint64_t)header->box32_count + header->box16_count;
+    uint64_t box_units = rtu_boxes_end(header) / RTU_NODE_UNIT_BYTES;
+    uint64_t units = 4 * (uint64_t)header->geometries_offset_by_4 / RTU_NODE_UNIT_BYTES;
+
+    update->boxes = rtu_working_array(runner, boxes + 1, sizeof *update->boxes);
+    update->level_starts = rtu_working_array(runner, boxes + 1, sizeof *update->level_starts);
+    update->record_bytes_per_unit = sizeof(rtu_refit_record) >> (header->box16_count == 0);
+    update->records =
+        rtu_working_array(runner, update->input.kind == RTU_INSTANCES ? units : box_units,
+                          update->record_bytes_per_unit);
+    update->tallest_slots = rtu_working_array(runner, box_units, sizeof *update->tallest_slots);
+    update->places = rtu_working_array(runner, units, sizeof *update->places);
+    update->queue = rtu_working_array(runner, boxes, sizeof *update->queue);
+}
+
 static void open_update(rtu_runner *runner, rtu_update *update)
 {
     const rtu_job *job = runner->job;
@@ -47,18 +85,12 @@ static void open_update(rtu_runner *runner, rtu_update *update)
     update->dest =
         update->in_place ? update->source : rtu_copy_structure(runner, job->source.bytes, false);
 
-    const rtu_header *header = update->dest.header;
-    uint64_t recorded_bytes = update->input.kind == RTU_INSTANCES
-                                  ? 4 * (uint64_t)header->geometries_offset_by_4
-                                  : rtu_boxes_end(header);
-    update->records =
-        rtu_working_array(runner, recorded_bytes / RTU_NODE_UNIT_BYTES, sizeof *update->records);
-    update->queue = rtu_working_array(runner, header->leaf_count, sizeof *update->queue);
+    take_arrays(runner, update);
 
     /* A box that holds only leaves holds at least two, unless it is the root. */
     update->queue_physical = job->scratch_physical + RTU_SCRATCH_COUNTER_BYTES;
     update->counters_physical =
-        update->queue_physical + rtu_div_up(header->primitives, 2) * sizeof(uint32_t);
+        update->queue_physical + rtu_div_up(update->input.primitives, 2) * sizeof(uint32_t);
 }
 
 void rtu_run_update(rtu_runner *runner)
@@ -80,6 +112,9 @@ void rtu_run_update(rtu_runner *runner)
         rtu_record_small_kernel(runner, RTU_PHASE_INIT, &rtu_path_write_header, RTU_STORE,
                                 update.dest.nodes_physical, RTU_HEADER_BYTES);
     }
+    list_levels(&update);
+    if (runner->timing_on && header->active_primitives > 0)
+        RTU_VEC_PICK(runner->use_avx2, rtu_update_find_places)(runner, &update);
     RTU_VEC_PICK(runner->use_avx2, rtu_update_encode)(runner, &update);
     if (header->active_primitives > 0 && !runner->out_of_memory) {
         job->descriptor.info.sah =

@@ -11,11 +11,11 @@
 #include "bvh/fetch.h"
 #include "bvh/leaf_lanes.h"
 
-/* What the host keeps for a box or an instance, at its unit. */
+/* What the host keeps for a box or an instance. */
 typedef struct {
     rtu_box box; /* Before any rounding to fp16. */
     uint32_t height;
-    uint32_t last_to_arrive; /* The tallest box among its children. */
+    uint32_t padding;
 } rtu_refit_record;
 
 typedef struct {
@@ -23,15 +23,28 @@ typedef struct {
     rtu_structure_view source; /* Only its addresses count: the host has copied it to dest. */
     rtu_structure_view dest;
     bool in_place;
-    rtu_refit_record *records;
 
-    /* With timing on: the boxes where the climb starts, in the order of their first primitives. */
-    uint32_t *queue;
+    uint32_t *boxes;        /* In memory order. */
+    uint32_t *level_starts; /* Positions in boxes, and then their total. */
+    uint32_t level_count;
+    uint8_t *records;
+    uint32_t record_bytes_per_unit; /* Half a record if every node takes two units. */
+    uint8_t *tallest_slots;         /* By unit: the child of a box that arrives last. */
+
+    /* With timing on. */
+    uint8_t *places; /* By unit: a node's slot in its parent, and whether it queues the parent. */
+    uint32_t *queue; /* Units of the boxes where the climb starts, by their first primitives. */
     uint32_t queue_length;
     rtu_turn queue_turn;
     uint64_t queue_physical;
     uint64_t counters_physical; /* Arrivals at each box, by its unit from the root's. */
 } rtu_update;
+
+static inline rtu_refit_record *rtu_record_of(const rtu_update *update, uint32_t pointer)
+{
+    return (rtu_refit_record *)(update->records +
+                                (size_t)rtu_pointer_unit(pointer) * update->record_bytes_per_unit);
+}
 
 /* All zero if it cannot be read. */
 static inline rtu_instance_desc rtu_given_instance(const rtu_job *job, uint32_t index)
@@ -46,6 +59,9 @@ RTU_VEC_DECLARE(void, rtu_update_encode, rtu_runner *runner, rtu_update *update)
 
 /* Rewrites every box and the header's root box, and returns the SAH. Something must be active. */
 RTU_VEC_DECLARE(double, rtu_update_refit, rtu_runner *runner, const rtu_update *update);
+
+/* Fills in the places. Reading the boxes in order is quicker than asking each parent in turn. */
+RTU_VEC_DECLARE(void, rtu_update_find_places, rtu_runner *runner, rtu_update *update);
 
 /* What the encode of a chunk does beyond its fetch. */
 RTU_VEC_DECLARE(void, rtu_update_meter_encode, rtu_update *update, const rtu_chunk *chunk);

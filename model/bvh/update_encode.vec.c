@@ -42,7 +42,7 @@ RTU_INLINE void rewrite_triangle(rtu_triangle_node *node, uint32_t slot,
 static void rewrite_instance(const rtu_update *update, uint32_t leaf, const rtu_primitive *instance)
 {
     rtu_instance_node *node = rtu_node_at(&update->dest, leaf);
-    rtu_box *box = &update->records[rtu_pointer_unit(leaf)].box;
+    rtu_box *box = &rtu_record_of(update, leaf)->box;
 
     if (instance->is_active) {
         rtu_write_instance_node(node, update->input.job, instance->index);

@@ -1,5 +1,5 @@
 /* What an update's two kernels do to memory on the GPU. */
-#include "base/vector.h"
+#include "bvh/children.h"
 #include "bvh/stream.h"
 #include "bvh/update.h"
 
@@ -7,42 +7,61 @@ enum {
     CHILD_POINTERS_BYTES = RTU_BOX_CHILDREN * sizeof(uint32_t),
     HALF_BOX_BYTES = 6 * sizeof(uint16_t),
     ROOT_UNIT = RTU_HEADER_BYTES / RTU_NODE_UNIT_BYTES,
-    CLIMB_WAVES_PER_SIMD = 8
+    CLIMB_WAVES_PER_SIMD = 8,
+    PREFETCH_DISTANCE = 24
+};
+
+/* The bits of a node's place. */
+enum {
+    PLACE_SLOT = 3,
+    PLACE_QUEUES_PARENT = 4 /* The first child of a box that holds only leaves. */
 };
 
 /* The accesses by which lanes put their node's box into its parent. */
 typedef struct {
-    uint32_t parents[RTU_CHUNK_THREADS];
     uint32_t parent_units[RTU_CHUNK_THREADS];
     uint32_t link_words[RTU_CHUNK_THREADS]; /* From the start of the metadata. */
     uint32_t box_words[RTU_CHUNK_THREADS];  /* From the header. */
 } handover;
 
-RTU_INLINE rtu_i32x4 children_of(const rtu_structure_view *view, uint32_t box)
+static void place_children(void *context, const rtu_chunk *chunk)
 {
-    rtu_i32x4 children;
-    memcpy(&children, rtu_node_at(view, box), sizeof children);
-    return children;
+    const rtu_update *update = context;
+    const rtu_structure_view view = update->dest;
+    const uint32_t *boxes = update->boxes + chunk->first;
+    uint8_t *places = update->places;
+    uint32_t count = chunk->count;
+
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(rtu_node_at(&view, boxes[rtu_min32(i + PREFETCH_DISTANCE, count - 1)]));
+        rtu_i32x4 children = rtu_without_absent(rtu_children_of(&view, boxes[i]));
+        bool only_leaves = rtu_lane_bits4((children & 6) == RTU_NODE_BOX16) == 0;
+        for (uint8_t slot = 1; slot < RTU_BOX_CHILDREN; slot++)
+            places[rtu_pointer_unit((uint32_t)children[slot])] = slot;
+        places[rtu_pointer_unit((uint32_t)children[0])] = only_leaves ? PLACE_QUEUES_PARENT : 0;
+    }
 }
 
-/* In two loops, so that the host's misses on links and on parents each overlap. */
-static void find_parents(const rtu_structure_view *view, rtu_lanes nodes, handover *to)
+void RTU_VEC(rtu_update_find_places)(rtu_runner *runner, rtu_update *update)
 {
-    const uint32_t *header = (const uint32_t *)view->nodes;
-    uint32_t header_word = view->header->metadata_bytes / 4;
-    for (uint32_t i = 0; i < nodes.count; i++) {
-        uint32_t words_back = nodes.items[i] - 1;
-        to->parents[i] = *(header - words_back);
-        to->link_words[i] = header_word - words_back;
-        __builtin_prefetch(rtu_node_at(view, to->parents[i]));
-    }
+    rtu_run_untimed(runner, update->level_starts[update->level_count], RTU_CHUNK_THREADS,
+                    place_children, update);
+}
+
+static void find_parents(const rtu_update *update, rtu_lanes nodes, handover *restrict to)
+{
+    const uint32_t *metadata_end = (const uint32_t *)update->dest.nodes;
+    uint32_t metadata_words = update->dest.header->metadata_bytes / 4;
+    const uint8_t *places = update->places;
 
     for (uint32_t i = 0; i < nodes.count; i++) {
-        uint32_t parent = to->parents[i];
-        rtu_i32x4 units = children_of(view, parent) >> 3 & (int32_t)rtu_pointer_unit(RTU_NO_NODE);
-        uint32_t slot = (uint32_t)__builtin_ctz(rtu_lane_bits4(units == (int32_t)nodes.items[i]));
+        uint32_t words_back = nodes.items[i] - 1;
+        uint32_t parent = *(metadata_end - words_back);
+        uint32_t slot = places[nodes.items[i]] & PLACE_SLOT;
         uint32_t box_bytes =
             rtu_pointer_type(parent) == RTU_NODE_BOX32 ? sizeof(rtu_box) : HALF_BOX_BYTES;
+
+        to->link_words[i] = metadata_words - words_back;
         to->parent_units[i] = rtu_pointer_unit(parent);
         to->box_words[i] =
             (uint32_t)((rtu_pointer_offset(parent) + CHILD_POINTERS_BYTES + slot * box_bytes) / 4);
@@ -64,7 +83,7 @@ static void meter_handover(const rtu_update *update, rtu_meter *meter, rtu_lanes
     uint32_t box_bytes = dest->header->box16_count > 0 ? HALF_BOX_BYTES : sizeof(rtu_box);
     rtu_array links = {source->nodes_physical - dest->header->metadata_bytes, 4, 4};
 
-    find_parents(dest, nodes, to);
+    find_parents(update, nodes, to);
     rtu_meter_gather(meter, RTU_LOAD, links, at(nodes, to->link_words));
     rtu_meter_gather(meter, RTU_LOAD, rtu_node_fields(source, 0, CHILD_POINTERS_BYTES),
                      at(nodes, to->parent_units));
@@ -105,17 +124,16 @@ static void meter_copied_parts(const rtu_update *update, const rtu_chunk *chunk)
     rtu_meter_run(chunk->meter, &rtu_path_copy_step);
 }
 
-/* A box that holds only leaves is queued by the lane that its first pointer leads to. */
+/* Of the two lanes of a pair, only the first may queue the parent. */
 static void queue_starts(rtu_update *update, const rtu_chunk *chunk, rtu_lanes lanes,
                          uint32_t *parents)
 {
     const uint32_t *leaves = update->dest.leaf_pointers + chunk->first;
     uint32_t count = 0;
     for (uint32_t i = 0; i < lanes.count; i++) {
-        rtu_i32x4 children = children_of(&update->dest, parents[i]);
-        bool only_leaves = rtu_lane_bits4((children & 6) == RTU_NODE_BOX16) == 0;
+        bool queues = update->places[lanes.items[i]] & PLACE_QUEUES_PARENT;
         parents[count] = parents[i];
-        count += only_leaves & ((uint32_t)children[0] == leaves[lanes.threads[i]]);
+        count += queues & (rtu_pointer_type(leaves[lanes.threads[i]]) != RTU_NODE_TRIANGLE_PAIR);
     }
 
     rtu_turn_wait(&update->queue_turn, chunk->index);
@@ -129,6 +147,24 @@ static void queue_starts(rtu_update *update, const rtu_chunk *chunk, rtu_lanes l
                     count * sizeof *parents);
 }
 
+/* An instance is encoded afresh. Other leaves keep their last words, which name the primitives. */
+static void meter_leaf_rewrite(const rtu_update *update, rtu_meter *meter, rtu_lanes lanes)
+{
+    const rtu_header *header = update->dest.header;
+    const uint32_t kept = offsetof(rtu_triangle_node, geometry_word);
+    bool has_pairs = header->leaf_count < header->active_primitives;
+
+    if (update->input.kind == RTU_INSTANCES) {
+        rtu_meter_run_threads(meter, &rtu_path_write_instance, lanes.threads, lanes.count);
+    } else if (has_pairs || !update->in_place) {
+        rtu_meter_gather(meter, RTU_LOAD,
+                         rtu_node_fields(&update->source, kept, RTU_NODE_UNIT_BYTES - kept), lanes);
+    }
+    rtu_meter_gather(meter, RTU_STORE,
+                     rtu_node_fields(&update->dest, 0, rtu_leaf_bytes(rtu_header_type(header))),
+                     lanes);
+}
+
 void rtu_update_meter_encode(rtu_update *update, const rtu_chunk *chunk)
 {
     const rtu_header *header = update->dest.header;
@@ -140,19 +176,9 @@ void rtu_update_meter_encode(rtu_update *update, const rtu_chunk *chunk)
     rtu_lanes lanes = rtu_lanes_at_leaves(&leaf_lanes);
     rtu_meter_run_threads(meter, &rtu_path_update_leaf, lanes.threads, lanes.count);
 
-    /* An instance is encoded afresh. Other leaves keep their last words, which name the slots. */
-    if (update->input.kind == RTU_INSTANCES) {
-        rtu_meter_run_threads(meter, &rtu_path_write_instance, lanes.threads, lanes.count);
-    } else {
-        uint32_t kept = offsetof(rtu_triangle_node, geometry_word);
-        rtu_meter_gather(meter, RTU_LOAD,
-                         rtu_node_fields(&update->source, kept, RTU_NODE_UNIT_BYTES - kept), lanes);
-    }
-    rtu_meter_gather(meter, RTU_STORE,
-                     rtu_node_fields(&update->dest, 0, rtu_leaf_bytes(rtu_header_type(header))),
-                     lanes);
+    meter_leaf_rewrite(update, meter, lanes);
     meter_handover(update, meter, lanes, &to);
-    queue_starts(update, chunk, lanes, to.parents);
+    queue_starts(update, chunk, lanes, to.parent_units);
 
     /* The last box is nobody's parent, and needs no counter. */
     uint64_t counters = rtu_used_box_bytes(header) / RTU_NODE_UNIT_BYTES - 1;
@@ -206,8 +232,8 @@ static void climb_one_level(const rtu_update *update, rtu_meter *meter, climbers
 
     lanes->count = 0;
     for (uint32_t i = 0; i < nodes.count; i++) {
-        uint32_t last = update->records[to.parent_units[i]].last_to_arrive;
-        bool goes_on = rtu_pointer_unit(last) == lanes->units[i];
+        uint32_t slot = update->places[lanes->units[i]] & PLACE_SLOT;
+        bool goes_on = slot == update->tallest_slots[to.parent_units[i]];
         lanes->threads[lanes->count] = lanes->threads[i];
         lanes->units[lanes->count] = to.parent_units[i];
         lanes->count += goes_on;
@@ -221,7 +247,7 @@ static void climb_chunk(void *context, const rtu_chunk *chunk)
     lanes.count = chunk->count;
     for (uint32_t i = 0; i < chunk->count; i++) {
         lanes.threads[i] = i;
-        lanes.units[i] = rtu_pointer_unit(update->queue[chunk->first + i]);
+        lanes.units[i] = update->queue[chunk->first + i];
     }
 
     rtu_meter_stream(chunk->meter, RTU_LOAD, update->queue_physical, sizeof *update->queue);

@@ -1,5 +1,5 @@
 /* The host's side of an update's climb: every box again from its children, deepest level first. */
-#include "bvh/box_list.h"
+#include "bvh/children.h"
 #include "bvh/survey.h"
 #include "bvh/update.h"
 #include "bvh/wide_box.h"
@@ -25,32 +25,9 @@ typedef struct {
     const rtu_update *update;
     point_source sources[NODE_TYPES];
     float scale;
-    uint32_t *boxes;
-    uint32_t *level_starts; /* Positions in boxes, and then their total. */
-    uint32_t level_count;
     const uint32_t *level; /* The boxes being refitted. */
     double *chunk_costs;
 } refit;
-
-static void list_levels(refit *pass)
-{
-    const rtu_structure_view *view = &pass->update->dest;
-    uint64_t end = rtu_boxes_end(view->header);
-    uint32_t first_of_level = RTU_ROOT_POINTER;
-    uint32_t count = 0;
-
-    /* By units, and keeping the starts, so that no step waits for the size of the last box. */
-    for (uint64_t offset = RTU_HEADER_BYTES; offset < end; offset += RTU_NODE_UNIT_BYTES) {
-        uint32_t box = rtu_box_at(view, offset, end);
-        if (rtu_box_starts_level(view, box, first_of_level)) {
-            first_of_level = box;
-            pass->level_starts[pass->level_count++] = count;
-        }
-        pass->boxes[count] = box;
-        count += *rtu_link_at(view, box) != 0;
-    }
-    pass->level_starts[pass->level_count] = count;
-}
 
 RTU_INLINE rtu_wide_box bounds_of(const point_source *source, const uint8_t *points)
 {
@@ -72,15 +49,14 @@ RTU_INLINE rtu_wide_box emptied(rtu_wide_box box, int32_t mask)
 
 RTU_INLINE float refit_box(const refit *pass, uint32_t pointer)
 {
-    rtu_refit_record *records = pass->update->records;
-    void *node = rtu_node_at(&pass->update->dest, pointer);
-    rtu_i32x4 children;
-    memcpy(&children, node, sizeof children);
+    const rtu_update *update = pass->update;
+    void *node = rtu_node_at(&update->dest, pointer);
+    rtu_i32x4 children = rtu_children_of(&update->dest, pointer);
     rtu_i32x4 is_absent = children == (int32_t)RTU_NO_NODE;
-    rtu_i32x4 present = (children & ~is_absent) | (children[0] & is_absent);
+    rtu_i32x4 present = rtu_without_absent(children);
 
     rtu_wide_box boxes[RTU_BOX_CHILDREN];
-    uint64_t tallest = 0; /* Its height, then its pointer, which breaks ties. */
+    uint32_t tallest = 0; /* Its height, and below that its slot. The first of equals wins. */
 #pragma GCC unroll 4
     for (uint32_t slot = 0; slot < RTU_BOX_CHILDREN; slot++) {
         uint32_t child = (uint32_t)present[slot];
@@ -91,14 +67,14 @@ RTU_INLINE float refit_box(const refit *pass, uint32_t pointer)
 
         /* A leaf reads the record at unit 0, whose height is 0. */
         uint32_t box = child & -(uint32_t)rtu_pointer_is_box(child);
-        tallest = rtu_max(tallest, (uint64_t)records[rtu_pointer_unit(box)].height << 32 | box);
+        tallest = rtu_max32(tallest, rtu_record_of(update, box)->height << 2 | (3 - slot));
     }
 
-    rtu_refit_record *own = &records[rtu_pointer_unit(pointer)];
+    rtu_refit_record *own = rtu_record_of(update, pointer);
     rtu_wide_store(&own->box, rtu_wide_merge(rtu_wide_merge(boxes[0], boxes[1]),
                                              rtu_wide_merge(boxes[2], boxes[3])));
-    own->height = (uint32_t)(tallest >> 32) + 1;
-    own->last_to_arrive = (uint32_t)tallest;
+    own->height = (tallest >> 2) + 1;
+    update->tallest_slots[rtu_pointer_unit(pointer)] = (uint8_t)(3 - (tallest & 3));
     return rtu_store_box_node(node, pointer, children, boxes, pass->scale);
 }
 
@@ -114,10 +90,11 @@ static void refit_chunk(void *context, const rtu_chunk *chunk)
 static double refit_levels(rtu_runner *runner, refit *pass, float scale)
 {
     double cost = 0.0;
+    const uint32_t *starts = pass->update->level_starts;
     pass->scale = scale;
-    for (uint32_t level = pass->level_count; level-- > 0;) {
-        uint32_t count = pass->level_starts[level + 1] - pass->level_starts[level];
-        pass->level = pass->boxes + pass->level_starts[level];
+    for (uint32_t level = pass->update->level_count; level-- > 0;) {
+        uint32_t count = starts[level + 1] - starts[level];
+        pass->level = pass->update->boxes + starts[level];
         rtu_run_untimed(runner, count, CHUNK_BOXES, refit_chunk, pass);
         for (uint64_t i = 0; i < rtu_div_up(count, CHUNK_BOXES); i++)
             cost += pass->chunk_costs[i];
@@ -130,7 +107,7 @@ double RTU_VEC(rtu_update_refit)(rtu_runner *runner, const rtu_update *update)
     rtu_header *header = update->dest.header;
     const uint8_t *nodes = update->dest.nodes;
     uint64_t box_count = (uint64_t)header->box32_count + header->box16_count;
-    point_source record = {(const uint8_t *)update->records, sizeof(rtu_refit_record), 0, 0};
+    point_source record = {update->records, update->record_bytes_per_unit, 0, 0};
     refit pass = {
         .update = update,
         .sources = {[RTU_NODE_TRIANGLE] = {nodes, RTU_NODE_UNIT_BYTES, 2 * POINT_BYTES, 0},
@@ -141,18 +118,15 @@ double RTU_VEC(rtu_update_refit)(rtu_runner *runner, const rtu_update *update)
                     [RTU_NODE_BOX32] = record,
                     [RTU_NODE_INSTANCE] = record},
     };
-    pass.boxes = rtu_working_array(runner, box_count + 1, sizeof *pass.boxes);
-    pass.level_starts = rtu_working_array(runner, box_count + 1, sizeof *pass.level_starts);
     pass.chunk_costs = rtu_working_array(runner, box_count / CHUNK_BOXES + 1, sizeof(double));
     if (runner->out_of_memory)
         return 0.0;
 
-    update->records[0] = (rtu_refit_record){0};
-    list_levels(&pass);
+    *rtu_record_of(update, 0) = (rtu_refit_record){0};
 
     /* Areas need the new root box's scale. It is nearly always the old one's; if not, go again. */
     double cost = refit_levels(runner, &pass, rtu_area_scale(header->root_box));
-    header->root_box = update->records[rtu_pointer_unit(RTU_ROOT_POINTER)].box;
+    header->root_box = rtu_record_of(update, RTU_ROOT_POINTER)->box;
     if (rtu_area_scale(header->root_box) != pass.scale)
         cost = refit_levels(runner, &pass, rtu_area_scale(header->root_box));
     return rtu_sah_of(cost, header->root_box);
