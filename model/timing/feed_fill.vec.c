@@ -3,6 +3,7 @@
 #include "timing/feed.h"
 
 enum {
+    HOST_LINE_BYTES = 64,
     KIB_LINES = 8, /* An aligned KiB holds one block of each group. */
     SLICE_BYTES = 128 << 10
 };
@@ -149,6 +150,21 @@ static bool add_step(rtu_feed *feed, rtu_packet *packet, const rtu_resident *res
     return add_list(&packet->spare, step, from);
 }
 
+/* Taking turns hops through the recording, which the host cannot foresee. */
+static void prefetch_next_turns(const rtu_feed *feed)
+{
+    if (feed->turn + 3 >= feed->resident_count)
+        return;
+
+    const rtu_step *later = feed->residents[feed->turn + 3].step;
+    __builtin_prefetch(later);
+    __builtin_prefetch(&later->sweep_bytes_per_wave);
+
+    const rtu_step *next = feed->residents[feed->turn + 1].step;
+    for (uint32_t i = 0; i < next->request_count; i += HOST_LINE_BYTES / sizeof(rtu_request))
+        __builtin_prefetch(next->requests + i);
+}
+
 /* Passes the turn to the next resident. Those that have ended drop out. */
 static void end_turn(rtu_feed *feed)
 {
@@ -184,6 +200,7 @@ bool RTU_VEC(rtu_feed_fill)(rtu_feed *feed, rtu_packet *packet, size_t request_c
         feed->in_launch = feed->resident_count > 0;
         if (!feed->in_launch)
             break;
+        prefetch_next_turns(feed);
         if (!add_step(feed, packet, &feed->residents[feed->turn]))
             return false;
         if (feed->swept_kib == 0)
