@@ -40,7 +40,7 @@ static void print_cells(const rtu_row *row, const rtu_column *columns, rtu_style
             rtu_text_print_styled(stream, style, text);
             spaces = 0;
         }
-        if (*columns[i].title)
+        if (columns[i].title && *columns[i].title)
             spaces += GAP_COLUMNS + (columns[i].is_text ? padding : 0);
     }
     fputc('\n', stream);
