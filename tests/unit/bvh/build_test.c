@@ -1,0 +1,204 @@
+/* Every builder and node format leaves a sound structure, on ordinary and on awkward input. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "builds.h"
+#include "support/data.h"
+#include "support/replayer.h"
+
+static const uint32_t flag_sets[] = {LBVH, LBVH | COMPACTABLE, PLOC | COMPACTABLE,
+                                     PLOC | RTU_BUILD_ALLOW_UPDATE,
+                                     LBVH | RTU_BUILD_MINIMIZE_MEMORY};
+
+static void check_all_builders(test_rig *rig, rtu_geometry_source geometry, uint32_t most_depth)
+{
+    for (size_t i = 0; i < RTU_COUNT_OF(flag_sets); i++) {
+        test_verdict verdict = check_build(rig, build_blas(rig, geometry, flag_sets[i]));
+        cr_expect_eq(verdict.loose_boxes, 0, "flags %#x", flag_sets[i]);
+        cr_expect_leq(verdict.depth, most_depth, "flags %#x: %u", flag_sets[i], verdict.depth);
+    }
+}
+
+/* The counts lie around the sizes of vectors, waves, groups and chunks. */
+Test(build, shapes_of_every_size)
+{
+    static const uint32_t counts[] = {1,  2,  3,   4,   5,   7,   8,    9,    16,   17,
+                                      33, 41, 255, 256, 257, 513, 1024, 1025, 2049, 5000};
+    for (rtu_shape shape = RTU_SHAPE_GRID; shape <= RTU_SHAPE_CITY; shape++) {
+        test_rig *rig = test_rig_create((test_rig_options){0});
+        for (size_t i = 0; i < RTU_COUNT_OF(counts); i++)
+            check_all_builders(rig, geometry_of_shape(rig, shape, counts[i]), 32);
+        test_rig_destroy(rig);
+    }
+}
+
+Test(build, any_ploc_radius)
+{
+    static const char *const radii[] = {"1", "2", "7", "32"};
+    for (size_t i = 0; i < RTU_COUNT_OF(radii); i++) {
+        test_rig *rig =
+            test_rig_create((test_rig_options){.settings = {"builder.ploc_radius", radii[i]}});
+        check_build(rig, build_blas(rig, geometry_of_shape(rig, RTU_SHAPE_CITY, 3001), PLOC));
+        test_rig_destroy(rig);
+    }
+}
+
+typedef enum {
+    IDENTICAL,
+    ONE_POINT,
+    EVENLY_SPACED,
+    EVER_WIDER,
+    COLLINEAR,
+    ONE_HUGE,
+    TINY,
+    VAST,
+    PATTERN_COUNT
+} pattern;
+
+static void make_triangle(pattern kind, uint32_t i, float vertices[9])
+{
+    static const float corner[9] = {0, 0, 0, 1, 0, 0, 0, 1, 1};
+    static const float line[9] = {0, 0, 0, 1, 0, 0, 2, 0, 0};
+    float size = kind == ONE_POINT ? 0.0F : kind == ONE_HUGE && i == 7 ? 1e12F : 1.0F;
+    float unit = kind == TINY ? 1e-35F : kind == VAST ? 4e34F : 1.0F;
+    float place = kind == EVER_WIDER ? (float)i * (float)i : 2.0F * ((float)i - 3000.0F);
+    if (kind == IDENTICAL || kind == ONE_POINT)
+        place = 5.0F;
+
+    for (uint32_t k = 0; k < 9; k++)
+        vertices[k] = unit * ((kind == COLLINEAR ? line : corner)[k] * size + (k % 3 ? 0 : place));
+}
+
+/* A builder that merged one pair at a time would make a tree thousands deep. */
+Test(build, awkward_patterns_give_shallow_trees)
+{
+    const uint32_t count = 6000;
+    float *vertices = malloc(sizeof(float[9]) * count);
+    cr_assert_not_null(vertices);
+
+    for (pattern kind = 0; kind < PATTERN_COUNT; kind++) {
+        test_rig *rig = test_rig_create((test_rig_options){0});
+        for (uint32_t i = 0; i < count; i++)
+            make_triangle(kind, i, vertices + 9 * (size_t)i);
+        check_all_builders(rig, test_triangles(rig, vertices, 3 * count, NULL, 0), 40);
+        test_rig_destroy(rig);
+    }
+    free(vertices);
+}
+
+Test(build, nothing_to_build)
+{
+    test_rig *rig = test_rig_create((test_rig_options){0});
+    const float inactive[9] = {NAN};
+
+    cr_expect_eq(check_build(rig, test_run(rig, test_blas_job(rig, NULL, 0, PLOC))).boxes, 0);
+    check_all_builders(rig, test_triangles(rig, inactive, 0, NULL, 0), 0);
+    check_all_builders(rig, test_triangles(rig, inactive, 3, NULL, 0), 1);
+    test_rig_destroy(rig);
+}
+
+Test(build, many_geometries_with_inactive_triangles)
+{
+    test_rig *rig = test_rig_create((test_rig_options){0});
+    rtu_geometry_source geometries[40];
+    for (uint32_t i = 0; i < RTU_COUNT_OF(geometries); i++) {
+        geometries[i] = geometry_of_shape(rig, (rtu_shape)(i % 4), 1 + i * i * 7 % 300);
+        geometries[i].desc.flags = i % 4;
+        ((float *)geometries[i].data.bytes)[0] = NAN;
+        if (i % 9 == 0)
+            geometries[i].desc.triangles.index_count = 0;
+    }
+
+    for (size_t i = 0; i < RTU_COUNT_OF(flag_sets); i++) {
+        rtu_job *job =
+            test_run(rig, test_blas_job(rig, geometries, RTU_COUNT_OF(geometries), flag_sets[i]));
+        cr_expect_lt(check_build(rig, job).active_primitives, job->descriptor.info.primitives - 30);
+        cr_expect_eq(job->findings[RTU_FOUND_NAN_PARTIAL].count, 0);
+    }
+    test_rig_destroy(rig);
+}
+
+Test(build, aabbs)
+{
+    rtu_aabb boxes[1500] = {{{NAN}, {0}}, {{3, 0, 0}, {1, 2, 2}}, {{1, 1, 1}, {1, 1, 1}}};
+    uint64_t seed = 1;
+    for (size_t i = 3; i < RTU_COUNT_OF(boxes); i++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            boxes[i].min[axis] = (float)random_below(&seed, 1000) / 8;
+            boxes[i].max[axis] = boxes[i].min[axis] + (float)random_below(&seed, 100) / 7;
+        }
+    }
+
+    test_rig *rig = test_rig_create((test_rig_options){0});
+    check_all_builders(rig, test_aabbs(rig, boxes, RTU_COUNT_OF(boxes)), 20);
+    test_rig_destroy(rig);
+}
+
+Test(build, instances_null_empty_and_turned)
+{
+    test_rig *rig = test_rig_create((test_rig_options){0});
+    rtu_address blases[] = {
+        build_blas(rig, geometry_of_shape(rig, RTU_SHAPE_SPHERE, 80), LBVH)->dest_address,
+        build_blas(rig, geometry_of_shape(rig, RTU_SHAPE_CITY, 50), PLOC)->dest_address,
+        test_run(rig, test_blas_job(rig, NULL, 0, 0))->dest_address, 0};
+    rtu_instance_desc instances[1200];
+    uint64_t seed = 2;
+    for (uint32_t i = 0; i < RTU_COUNT_OF(instances); i++) {
+        instances[i] = (rtu_instance_desc){.id_and_mask = i | 0xff000000U, .blas = blases[i % 4]};
+        for (uint32_t k = 0; k < 12; k++) {
+            float spread = k % 4 == 3 ? 0.9F : 0.003F;
+            instances[i].transform[k / 4][k % 4] = ((float)random_below(&seed, 999) - 500) * spread;
+        }
+    }
+
+    for (size_t i = 0; i < RTU_COUNT_OF(flag_sets); i++) {
+        rtu_job *tlas =
+            test_run(rig, test_tlas_job(rig, instances, RTU_COUNT_OF(instances), flag_sets[i]));
+        cr_expect_eq(check_build(rig, tlas).active_primitives, 900);
+        cr_expect_eq(tlas->descriptor.inactive_instance_count, 300);
+    }
+    test_rig_destroy(rig);
+}
+
+static rtu_geometry_source geometry_of_file(test_rig *rig, const char *path)
+{
+    rtu_mesh mesh;
+    rtu_error error;
+    cr_assert(rtu_mesh_load(&mesh, path, &error), "%s", error.text);
+    return geometry_of_mesh(rig, &mesh);
+}
+
+static void check_real_mesh(const char *name)
+{
+    const char *path;
+    TEST_MESH_OR_SKIP(path, name);
+    test_rig *rig = test_rig_create((test_rig_options){.threads = 2, .sample_mask = 3});
+    rtu_geometry_source geometry = geometry_of_file(rig, path);
+
+    check_build(rig, build_blas(rig, geometry, LBVH));
+    check_build(rig, build_blas(rig, geometry, PLOC | COMPACTABLE));
+    test_rig_destroy(rig);
+}
+
+Test(build, the_bunny)
+{
+    check_real_mesh("bunny");
+}
+
+Test(build, the_engine_with_its_degenerate_triangles)
+{
+    check_real_mesh("engine");
+}
+
+Test(build, ploc_beats_lbvh_by_15_percent_on_the_apartment)
+{
+    const char *path;
+    TEST_MESH_OR_SKIP(path, "apartment");
+    test_rig *rig = test_rig_create((test_rig_options){.settings = {"bvh.triangle_pairs", "off"}});
+    rtu_geometry_source geometry = geometry_of_file(rig, path);
+
+    double lbvh_sah = check_build(rig, build_blas(rig, geometry, LBVH)).sah;
+    double ploc_sah = check_build(rig, build_blas(rig, geometry, PLOC)).sah;
+    cr_expect_leq(ploc_sah, 0.85 * lbvh_sah, "%g against %g", ploc_sah, lbvh_sah);
+    test_rig_destroy(rig);
+}
