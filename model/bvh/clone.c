@@ -1,6 +1,6 @@
 /* Clone: the structure's whole recorded size is streamed, and its own address is patched. */
+#include "bvh/clone.h"
 #include "bvh/operations.h"
-#include "bvh/stream.h"
 #include "rtusim/support.h"
 
 rtu_sections rtu_sections_in(const rtu_header *header)

@@ -4,8 +4,8 @@
  * Boxes keep their offsets and the leaves move down to meet them, so only pointers to leaves
  * change, all by the same amount. Links point at boxes, and move unchanged.
  */
+#include "bvh/clone.h"
 #include "bvh/operations.h"
-#include "bvh/stream.h"
 #include "bvh/survey.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Deserialize: streams the structure out of a checked blob, and patches its BLAS addresses. */
 #include "bvh/blob.h"
+#include "bvh/clone.h"
 #include "bvh/leaf_lanes.h"
 #include "bvh/operations.h"
-#include "bvh/stream.h"
 #include "bvh/survey.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Serialize: streams the structure into a blob, and lists a TLAS's BLAS addresses before it. */
 #include "bvh/blob.h"
+#include "bvh/clone.h"
 #include "bvh/leaf_lanes.h"
 #include "bvh/operations.h"
-#include "bvh/stream.h"
 
 typedef struct {
     rtu_structure_view source;

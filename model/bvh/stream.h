@@ -48,16 +48,6 @@ typedef struct {
     rtu_segment segments[RTU_STREAM_SEGMENTS];
 } rtu_stream;
 
-/* The parts of a structure that hold data, in rising order, from the start of its metadata. */
-typedef struct {
-    rtu_extent leaf_links;
-    rtu_extent box_links;
-    rtu_extent header;
-    rtu_extent boxes;
-    rtu_extent leaves;
-    rtu_extent tables; /* Geometry nodes and leaf pointers, to the structure's end. */
-} rtu_used_parts;
-
 static inline uint64_t rtu_extent_bytes(rtu_extent extent)
 {
     return extent.end - extent.begin;
@@ -71,19 +61,8 @@ static inline rtu_span rtu_span_from(rtu_span span, uint64_t offset)
 void rtu_stream_add(rtu_stream *stream, rtu_segment_type type, rtu_extent extent,
                     rtu_rewrite *rewrite);
 
-/* Adds the whole structure at the start of the source, all but the header of its metadata. */
-void rtu_stream_add_structure(rtu_stream *stream);
-
 /* As the job's first kernel, or on the host alone. */
 void rtu_stream_run(rtu_runner *runner, const rtu_stream *stream);
 void rtu_stream_run_untimed(rtu_runner *runner, const rtu_stream *stream);
-
-/* The sections that a header's counts imply. */
-rtu_sections rtu_sections_in(const rtu_header *header);
-
-rtu_used_parts rtu_used_parts_of(const rtu_header *header);
-
-/* Copies a structure to the job's dest, and gives it that address. */
-rtu_structure_view rtu_copy_structure(rtu_runner *runner, rtu_span source, bool is_timed);
 
 #endif

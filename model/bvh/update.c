@@ -4,9 +4,9 @@
 #include <assert.h>
 
 #include "bvh/box_list.h"
+#include "bvh/clone.h"
 #include "bvh/operations.h"
 #include "bvh/plan.h"
-#include "bvh/stream.h"
 #include "bvh/survey.h"
 
 static void describe_geometries(rtu_runner *runner, const rtu_input *input)

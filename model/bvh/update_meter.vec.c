@@ -1,7 +1,8 @@
 /* What an update's two kernels do to memory on the GPU. */
 #include "bvh/children.h"
-#include "bvh/stream.h"
+#include "bvh/clone.h"
 #include "bvh/update.h"
+#include "rtusim/support.h"
 
 enum {
     CHILD_POINTERS_BYTES = RTU_BOX_CHILDREN * sizeof(uint32_t),
@@ -81,7 +82,7 @@ static void meter_handover(const rtu_update *update, rtu_meter *meter, rtu_lanes
     const rtu_structure_view *source = &update->source;
     const rtu_structure_view *dest = &update->dest;
     uint32_t box_bytes = dest->header->box16_count > 0 ? HALF_BOX_BYTES : sizeof(rtu_box);
-    rtu_array links = {source->nodes_physical - dest->header->metadata_bytes, 4, 4};
+    rtu_array links = rtu_words(source->nodes_physical - dest->header->metadata_bytes);
 
     find_parents(update, nodes, to);
     rtu_meter_gather(meter, RTU_LOAD, links, at(nodes, to->link_words));
@@ -114,7 +115,7 @@ static void meter_copied_parts(const rtu_update *update, const rtu_chunk *chunk)
                            {parts.box_links.begin, parts.header.end},
                            parts.tables};
 
-    for (size_t i = 0; i < sizeof copied / sizeof *copied; i++) {
+    for (size_t i = 0; i < RTU_COUNT_OF(copied); i++) {
         rtu_extent own = share_of(update, chunk, copied[i]);
         rtu_meter_sweep(chunk->meter, RTU_LOAD, job->source.bytes.physical + own.begin,
                         rtu_extent_bytes(own));
@@ -227,7 +228,7 @@ static void climb_one_level(const rtu_update *update, rtu_meter *meter, climbers
     nodes.count = lanes->count;
 
     meter_handover(update, meter, nodes, &to);
-    rtu_array counters = {update->counters_physical - ROOT_UNIT * sizeof(uint32_t), 4, 4};
+    rtu_array counters = rtu_words(update->counters_physical - ROOT_UNIT * sizeof(uint32_t));
     rtu_meter_gather(meter, RTU_ATOMIC, counters, at(nodes, to.parent_units));
 
     lanes->count = 0;

@@ -5,9 +5,9 @@
 #include "bvh/validate.h"
 
 #include "bvh/box_list.h"
+#include "bvh/clone.h"
 #include "bvh/leaf.h"
 #include "bvh/sizes.h"
-#include "bvh/stream.h"
 
 enum {
     MOST_DESCS = 1 << 24,
