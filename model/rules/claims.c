@@ -20,7 +20,9 @@ rtu_buffer *rtu_check_mapped(rtu_checker *checker, rtu_rule rule, rtu_part part,
         return buffer;
 
     if (buffer)
-        RTU_REPORT(checker, rule, "a free%s has ended the buffer that held %s", rtu_line_text(checker, buffer->freed_line), rtu_where_text(checker, part, address));
+        RTU_REPORT(checker, rule, "a free%s has ended the buffer that held %s",
+                   rtu_line_text(checker, buffer->freed_line),
+                   rtu_where_text(checker, part, address));
     else if (address == 0)
         RTU_REPORT(checker, rule, "the address of %s is null", rtu_part_text(checker, part));
     else
