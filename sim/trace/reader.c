@@ -1,35 +1,17 @@
-/* The reader's main loop, and its way to the device. */
+/* The text reader's main loop. */
 #include "trace/reader.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
 /* Host writes and variables are too quick to be worth a progress call each. */
 enum {
     QUICK_STATEMENTS_PER_PROGRESS_CALL = 1024
 };
 
-bool rtu_reader_send(rtu_reader *reader, rtu_command *command, uint64_t *answer)
+bool rtu_reader_send(rtu_reader *reader, const rtu_command *command, uint64_t *answer)
 {
-    /* --sizes applies to a trace that states no profile too. */
-    if (reader->command_count++ == 0 && reader->options.overrides_sizes &&
-        command->type != RTU_CMD_PROFILE) {
-        rtu_command profile = {.type = RTU_CMD_PROFILE, .profile.sizes = reader->options.sizes};
-        if (!rtu_reader_send(reader, &profile, NULL))
-            return false;
-    }
-
-    command->line = reader->line;
-    reader->progress_is_due |= command->type != RTU_CMD_WRITE;
-    return rtu_device_execute(reader->device, command, answer) == RTU_OK ||
-           rtu_fail_no_memory(reader->error);
-}
-
-bool rtu_reader_write(rtu_reader *reader, rtu_address address, const void *data,
-                      uint64_t size_bytes)
-{
-    rtu_command command = {.type = RTU_CMD_WRITE, .write = {address, data, size_bytes}};
-    return rtu_reader_send(reader, &command, NULL);
+    reader->progress_is_due = true;
+    return rtu_channel_send(reader->channel, command, answer);
 }
 
 void *rtu_reader_stage(rtu_reader *reader, size_t size_bytes)
@@ -38,17 +20,6 @@ void *rtu_reader_stage(rtu_reader *reader, size_t size_bytes)
         return reader->staging;
     rtu_fail_no_memory(reader->error);
     return NULL;
-}
-
-void rtu_reader_note(const rtu_reader *reader, const char *format, ...)
-{
-    rtu_error note;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note.text, sizeof note.text, format, arguments);
-    va_end(arguments);
-    if (reader->options.on_note)
-        reader->options.on_note(reader->options.context, reader->line, note.text);
 }
 
 bool rtu_reader_run_version(rtu_reader *reader, rtu_statement *statement)
@@ -61,20 +32,13 @@ bool rtu_reader_run_version(rtu_reader *reader, rtu_statement *statement)
            rtu_fail(reader->error, "version must be the first command");
 }
 
-bool rtu_reader_run_profile(rtu_reader *reader, rtu_statement *statement)
-{
-    if (reader->options.overrides_sizes)
-        statement->command.profile.sizes = reader->options.sizes;
-    return rtu_reader_send(reader, &statement->command, NULL);
-}
-
 static bool run_statement(rtu_reader *reader, const rtu_line *line)
 {
     static rtu_reader_run_function *const functions[RTU_SYNTAX_COUNT] = {
-        [RTU_CMD_PROFILE] = rtu_reader_run_profile, [RTU_CMD_BUFFER] = rtu_reader_run_buffer,
-        [RTU_CMD_FREE] = rtu_reader_run_free,       [RTU_CMD_WRITE] = rtu_reader_run_write,
-        [RTU_CMD_READ] = rtu_reader_run_read,       [RTU_CMD_IDENTIFY] = rtu_reader_run_identify,
-        [RTU_CMD_EXPECT] = rtu_reader_run_expect,   [RTU_CMD_BUILD] = rtu_reader_run_build,
+        [RTU_CMD_BUFFER] = rtu_reader_run_buffer,     [RTU_CMD_FREE] = rtu_reader_run_free,
+        [RTU_CMD_WRITE] = rtu_reader_run_write,       [RTU_CMD_READ] = rtu_reader_run_read,
+        [RTU_CMD_IDENTIFY] = rtu_reader_run_identify, [RTU_CMD_EXPECT] = rtu_reader_run_expect,
+        [RTU_CMD_BUILD] = rtu_reader_run_build,
 #define RTU_COMMAND(id, function, ...) [RTU_TEXT_##id] = rtu_reader_run_##function,
 #include "trace/text_commands.def"
 #undef RTU_COMMAND
@@ -96,7 +60,7 @@ static bool report_progress(rtu_reader *reader)
 {
     bool is_due = reader->progress_is_due ||
                   reader->statement_count % QUICK_STATEMENTS_PER_PROGRESS_CALL == 0;
-    if (!is_due || !reader->options.on_progress)
+    if (!is_due)
         return true;
 
     reader->progress_is_due = false;
@@ -104,13 +68,12 @@ static bool report_progress(rtu_reader *reader)
     double done_bytes =
         (double)reader->statement_offset + (double)current_bytes * rtu_repeat_share_done(reader);
     double share = reader->file_bytes ? done_bytes / (double)reader->file_bytes : 0;
-    return reader->options.on_progress(reader->options.context, share < 1 ? share : 1) ||
-           rtu_fail(reader->error, "the replay was stopped");
+    return rtu_channel_progress(reader->channel, share);
 }
 
 static bool run_line(rtu_reader *reader, const rtu_line *line)
 {
-    reader->line = reader->hides_lines ? 0 : line->number;
+    reader->channel->line = reader->hides_lines ? 0 : line->number;
     if (!run_statement(reader, line)) {
         for (const rtu_loop *loop = reader->loops; loop < reader->loops + reader->loop_count;
              loop++)
@@ -133,7 +96,7 @@ bool rtu_reader_read_line(rtu_reader *reader, rtu_line *line)
 {
     *line = (rtu_line){0};
     bool read = rtu_words_read(&reader->words, &reader->lines, reader->error);
-    reader->line = reader->words.line;
+    reader->channel->line = reader->words.line;
     return read && (reader->words.count == 0 ||
                     rtu_syntax_identify(&reader->index, &reader->words, line, reader->error));
 }
@@ -151,8 +114,8 @@ bool rtu_reader_run(rtu_reader *reader)
             return false;
     }
 
-    reader->line = 0;
+    reader->channel->line = 0;
     if (reader->statement_count == 0)
-        rtu_reader_note(reader, "the trace holds no commands");
+        rtu_channel_note(reader->channel, "the trace holds no commands");
     return rtu_defines_check_used(reader);
 }

@@ -2,9 +2,9 @@
 #ifndef RTU_TRACE_READER_H
 #define RTU_TRACE_READER_H
 
+#include "trace/channel.h"
 #include "trace/language_limits.h"
 #include "trace/mistake.h"
-#include "trace/source.h"
 #include "trace/statement.h"
 
 /* A --define. */
@@ -45,7 +45,7 @@ typedef struct {
 } rtu_loop;
 
 typedef struct {
-    rtu_source_options options; /* Without its defines, which are copied below. */
+    rtu_channel *channel;
     rtu_define *defines;
     size_t define_count;
     uint64_t file_bytes; /* 0 if it is not known. */
@@ -60,11 +60,8 @@ typedef struct {
     rtu_loop loops[RTU_MAX_REPEAT_DEPTH];
     size_t loop_count;
 
-    rtu_device *device;
-    rtu_error *error;
-    uint64_t line;
+    rtu_error *error; /* The channel's. */
     uint64_t statement_count;
-    uint64_t command_count;    /* Sent to the device. */
     uint64_t statement_offset; /* Where the latest line, or the body, starts in the file. */
     bool progress_is_due;
     uint8_t *staging; /* Bytes on their way to the device. */
@@ -80,14 +77,10 @@ bool rtu_reader_run(rtu_reader *reader);
 bool rtu_reader_read_line(rtu_reader *reader, rtu_line *line);
 
 /* Executes a command as part of the current line. answer may be NULL. */
-bool rtu_reader_send(rtu_reader *reader, rtu_command *command, uint64_t *answer);
-bool rtu_reader_write(rtu_reader *reader, rtu_address address, const void *data,
-                      uint64_t size_bytes);
+bool rtu_reader_send(rtu_reader *reader, const rtu_command *command, uint64_t *answer);
 
 /* At least that many bytes, until the next call. NULL if the host has none. */
 void *rtu_reader_stage(rtu_reader *reader, size_t size_bytes);
-
-void rtu_reader_note(const rtu_reader *reader, const char *format, ...) RTU_PRINTF(2);
 
 /* Sends a buffer command and defines its name. The address is 0 if the device refused it. */
 bool rtu_reader_add_buffer(rtu_reader *reader, rtu_command *command, rtu_address *address);
@@ -112,7 +105,6 @@ typedef bool rtu_reader_run_function(rtu_reader *reader, rtu_statement *statemen
 #undef RTU_COMMAND
 
 /* The records that take more than their fields to fill, or whose answer is kept. */
-rtu_reader_run_function rtu_reader_run_profile;
 rtu_reader_run_function rtu_reader_run_buffer;
 rtu_reader_run_function rtu_reader_run_free;
 rtu_reader_run_function rtu_reader_run_write;

@@ -52,7 +52,8 @@ bool rtu_repeat_keep(rtu_reader *reader, const rtu_line *opening)
             return false;
     }
 
-    reader->line = depth > 0 ? body->lines[open_repeats[depth - 1]].number : opening->number;
+    reader->channel->line =
+        depth > 0 ? body->lines[open_repeats[depth - 1]].number : opening->number;
     return rtu_fail(reader->error, "this repeat has no end");
 }
 

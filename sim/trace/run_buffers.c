@@ -37,7 +37,7 @@ static bool copy_from_file(rtu_reader *reader, const rtu_statement *statement, F
             return rtu_fail(reader->error, "cannot read '%s' to its end", statement->file.path);
 
         XXH3_64bits_update(reader->lines.hash, piece, piece_bytes);
-        if (!rtu_reader_write(reader, address + done, piece, piece_bytes))
+        if (!rtu_channel_write(reader->channel, address + done, piece, piece_bytes))
             return false;
     }
     return true;
@@ -128,8 +128,8 @@ bool rtu_reader_run_write(rtu_reader *reader, rtu_statement *statement)
                               reader->error))
             return false;
     }
-    return rtu_reader_write(reader, statement->command.write.address, bytes,
-                            values->count * value_bytes);
+    return rtu_channel_write(reader->channel, statement->command.write.address, bytes,
+                             values->count * value_bytes);
 }
 
 /* The name keeps its address, so that the device can report a later use or a second free. */

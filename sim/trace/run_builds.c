@@ -64,7 +64,7 @@ bool rtu_reader_run_instance(rtu_reader *reader, rtu_statement *statement)
         return false;
     desc->id_and_mask = statement->instance.id | statement->instance.mask << 24;
     desc->hit_group_and_flags = statement->instance.hit_group | statement->instance.flags << 24;
-    return rtu_reader_write(reader, statement->address, desc, sizeof *desc);
+    return rtu_channel_write(reader->channel, statement->address, desc, sizeof *desc);
 }
 
 static bool copy_geometries(rtu_reader *reader, const char *names, rtu_named_inputs *inputs)

@@ -28,7 +28,7 @@ static bool add_part_buffer(rtu_reader *reader, const char *mesh, const char *su
         .name = name.text,
         .buffer = {.size_bytes = size_bytes, .state = RTU_STATE_NON_PIXEL_SHADER_RESOURCE}};
     return rtu_reader_add_buffer(reader, &command, address) &&
-           (*address == 0 || rtu_reader_write(reader, *address, data, size_bytes));
+           (*address == 0 || rtu_channel_write(reader->channel, *address, data, size_bytes));
 }
 
 static bool set_part_count(rtu_reader *reader, const char *mesh, const char *suffix, uint32_t count)
@@ -47,8 +47,8 @@ static bool upload(rtu_reader *reader, rtu_symbol *symbol, const rtu_mesh *mesh)
         XXH3_64bits_update(reader->lines.hash, mesh->indices, index_bytes);
     }
     if (mesh->skipped_faces > 0)
-        rtu_reader_note(reader, "points and lines left out of '%s': %" PRIu64,
-                        symbol->mesh.recipe.path, mesh->skipped_faces);
+        rtu_channel_note(reader->channel, "points and lines left out of '%s': %" PRIu64,
+                         symbol->mesh.recipe.path, mesh->skipped_faces);
 
     symbol->kinds |= RTU_SYMBOL_GEOMETRY;
     symbol->geometry =
@@ -120,5 +120,5 @@ bool rtu_reader_run_deform(rtu_reader *reader, rtu_statement *statement)
     rtu_mesh_deform(at_rest, statement->deform.amount, statement->deform.phase,
                     statement->deform.seed, moved);
     reader->progress_is_due = true;
-    return rtu_reader_write(reader, statement->address, moved, size_bytes);
+    return rtu_channel_write(reader->channel, statement->address, moved, size_bytes);
 }

@@ -67,10 +67,10 @@ bool rtu_reader_run_let(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_define *define = find_define(reader, statement->name);
     if (define && define->line == 0)
-        define->line = reader->line;
+        define->line = reader->channel->line;
 
     rtu_number value;
-    if (define && define->line == reader->line) {
+    if (define && define->line == reader->channel->line) {
         if (!evaluate(reader, define->value, &value))
             return rtu_fail_also(reader->error, " (from --define %s)", define->name);
         XXH3_64bits_update(reader->lines.hash, define->name, strlen(define->name) + 1);

@@ -1,4 +1,4 @@
-/* An input that yields commands: a text trace, or a mesh file with the usual work around it. */
+/* An input of any format that yields commands. channel.h is the side that its reader sees. */
 #ifndef RTU_TRACE_SOURCE_H
 #define RTU_TRACE_SOURCE_H
 
@@ -17,6 +17,9 @@ typedef struct {
     bool (*on_progress)(void *context, double share);
     /* Something that the user should know, such as points and lines left out of a mesh. */
     void (*on_note)(void *context, uint64_t line, const char *text);
+    /* Sees each record once the device has executed it. Returning false stops the replay. */
+    bool (*on_command)(void *context, const rtu_command *command, uint64_t answer,
+                       rtu_error *error);
 } rtu_source_options;
 
 /* A mistake in the input, which ends the replay. */

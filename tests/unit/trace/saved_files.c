@@ -59,8 +59,6 @@ Test(saved_files, other_kinds_of_file_are_named)
          "\x7f"
          "ELF\n",
          5, 1, "binary"},
-        {"a.rtb", "frame\n", 6, 0, "not supported by this version"},
-        {"a.GFXR", "frame\n", 6, 0, "not supported by this version"},
     };
     for (size_t i = 0; i < RTU_COUNT_OF(files); i++) {
         trace_run *run = trace_open();

@@ -1,0 +1,10 @@
+/* The input formats that this folder reads. */
+#ifndef RTU_TRACE_FORMATS_H
+#define RTU_TRACE_FORMATS_H
+
+#include "trace/channel.h"
+
+extern const rtu_source_format rtu_text_format;
+extern const rtu_source_format rtu_mesh_format;
+
+#endif
