@@ -37,8 +37,8 @@ static void place_children(void *context, const rtu_chunk *chunk)
         __builtin_prefetch(rtu_node_at(&view, boxes[rtu_min32(i + PREFETCH_DISTANCE, count - 1)]));
         rtu_i32x4 children = rtu_without_absent(rtu_children_of(&view, boxes[i]));
         bool only_leaves = rtu_lane_bits4((children & 6) == RTU_NODE_BOX16) == 0;
-        for (uint8_t slot = 1; slot < RTU_BOX_CHILDREN; slot++)
-            places[rtu_pointer_unit((uint32_t)children[slot])] = slot;
+        for (uint32_t slot = 1; slot < RTU_BOX_CHILDREN; slot++)
+            places[rtu_pointer_unit((uint32_t)children[slot])] = (uint8_t)slot;
         places[rtu_pointer_unit((uint32_t)children[0])] = only_leaves ? PLACE_QUEUES_PARENT : 0;
     }
 }
