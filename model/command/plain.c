@@ -49,9 +49,8 @@ void rtu_execute_copy_buffer(rtu_device *device, const rtu_listed *listed)
 static void claim_whole_buffers(rtu_checker *checker, rtu_use use, const char *what,
                                 const rtu_address *addresses, uint32_t count)
 {
-    if (!rtu_check_array(checker, "buffers", addresses, count))
-        return;
-    for (uint32_t i = 0; i < count; i++) {
+    rtu_check_array(checker, "buffers", addresses, count);
+    for (uint32_t i = 0; addresses && i < count; i++) {
         rtu_part part = RTU_PART(what);
         const rtu_buffer *buffer =
             rtu_check_mapped(checker, RTU_RULE_RANGE_MAPPED, part, addresses[i]);

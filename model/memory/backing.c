@@ -118,3 +118,12 @@ bool rtu_backing_touch(rtu_backing *backing)
         backing->bytes = rtu_pages_allocate(backing->size_bytes);
     return rtu_allocated(backing->memory, backing->bytes != NULL);
 }
+
+rtu_span rtu_region_span(rtu_region region)
+{
+    const rtu_backing *backing = region.backing;
+    if (!backing)
+        return (rtu_span){0};
+    return (rtu_span){backing->bytes ? backing->bytes + region.offset : NULL,
+                      backing->physical + region.offset, region.size_bytes};
+}

@@ -97,13 +97,6 @@ static inline uint64_t rtu_region_end(rtu_region region)
 }
 
 /* The bytes are NULL if the backing was never touched. */
-static inline rtu_span rtu_region_span(rtu_region region)
-{
-    const rtu_backing *backing = region.backing;
-    if (!backing)
-        return (rtu_span){0};
-    return (rtu_span){backing->bytes ? backing->bytes + region.offset : NULL,
-                      backing->physical + region.offset, region.size_bytes};
-}
+rtu_span rtu_region_span(rtu_region region);
 
 #endif

@@ -30,6 +30,6 @@ void rtu_journal_wind(rtu_backing *backing, uint64_t sequence);
 /* Notes that the GPU writes the region, on top of the host writes that now show. */
 void rtu_journal_supersede(rtu_region region);
 
-void rtu_journal_destroy(struct rtu_journal *journal);
+void rtu_journal_destroy(struct rtu_journal *writes);
 
 #endif

@@ -1,5 +1,4 @@
 /* The instances of a TLAS: finds each desc and its BLAS, and checks what only GPU memory tells. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,7 +95,7 @@ static bool is_invertible(const rtu_instance_desc *desc)
     double determinant = x[0] * ((double)y[1] * z[2] - (double)y[2] * z[1]) -
                          x[1] * ((double)y[0] * z[2] - (double)y[2] * z[0]) +
                          x[2] * ((double)y[0] * z[1] - (double)y[1] * z[0]);
-    return determinant != 0 && isfinite(determinant + x[3] + y[3] + z[3]);
+    return determinant != 0 && __builtin_isfinite(determinant + x[3] + y[3] + z[3]);
 }
 
 typedef enum {
