@@ -12,7 +12,8 @@ test_packages=(libcriterion-dev)
 lint_packages=(clang-format clang-tidy shellcheck directx-headers-dev)
 bench_packages=(libembree-dev)
 mesh_packages=(assimp-testmodels glmark2-data)
-ci_packages=(clang libclang-rt-dev g++ gcc-mingw-w64-x86-64-posix ninja-build locales groff-base)
+ci_packages=(clang libclang-rt-dev g++ gcc-mingw-w64-x86-64-posix ninja-build locales groff-base
+    assimp-utils)
 
 say() {
     echo "$*" >&2

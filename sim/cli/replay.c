@@ -14,7 +14,8 @@
 #include "rtusim/support.h"
 
 enum {
-    MAX_THREADS = 1024
+    MAX_THREADS = 1024,
+    MAX_FRAMES = 1000000
 };
 
 typedef struct {
@@ -133,11 +134,19 @@ static bool open_source(replay_run *run, rtu_error *error)
     if (sizes && !is_foreign && strcasecmp(sizes, "native") != 0)
         return rtu_option_refuse(RTU_OPTION_SIZES, sizes, error);
 
+    uint64_t frames = 0;
+    if (rtu_option_is_given(run->options, RTU_OPTION_FRAMES) &&
+        (!rtu_option_number(run->options, RTU_OPTION_FRAMES, MAX_FRAMES, &frames, NULL) ||
+         frames == 0))
+        return rtu_fail(error, "--frames takes a whole number from 1 to %d, not '%s'", MAX_FRAMES,
+                        rtu_option_value(run->options, RTU_OPTION_FRAMES));
+
     const rtu_words *defines = &run->options->values[RTU_OPTION_DEFINE];
     rtu_source_options options = {.defines = defines->items,
                                   .define_count = defines->count,
                                   .overrides_sizes = sizes != NULL,
                                   .sizes = is_foreign ? RTU_SIZES_FOREIGN : RTU_SIZES_NATIVE,
+                                  .frame_count = (uint32_t)frames,
                                   .context = run,
                                   .on_progress = on_progress,
                                   .on_note = on_note};

@@ -25,6 +25,17 @@ void rtu_mesh_free(rtu_mesh *mesh)
     *mesh = (rtu_mesh){0};
 }
 
+rtu_geometry_desc rtu_mesh_geometry(const rtu_mesh *mesh)
+{
+    return (rtu_geometry_desc){.type = RTU_GEOMETRY_TRIANGLES,
+                               .flags = RTU_GEOMETRY_OPAQUE,
+                               .triangles = {.index_format = RTU_FORMAT_R32_UINT,
+                                             .vertex_format = RTU_FORMAT_R32G32B32_FLOAT,
+                                             .index_count = mesh->index_count,
+                                             .vertex_count = mesh->vertex_count,
+                                             .vertices.stride_bytes = sizeof(float[3])}};
+}
+
 static double longest_side(const rtu_mesh *mesh)
 {
     double longest = 0;

@@ -37,6 +37,9 @@ bool rtu_mesh_generate(rtu_mesh *mesh, rtu_shape shape, uint64_t triangles, uint
 void rtu_mesh_deform(const rtu_mesh *mesh, double amount, double phase, uint64_t seed,
                      float *moved);
 
+/* An opaque geometry desc for the mesh, without the addresses of its vertices and indices. */
+rtu_geometry_desc rtu_mesh_geometry(const rtu_mesh *mesh);
+
 /* An empty mesh with room for that much. */
 bool rtu_mesh_allocate(rtu_mesh *mesh, uint64_t vertices, uint64_t triangles, rtu_error *error);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "import/input_file.h"
+#include "import/ply_check.h"
 #include "rtusim/support.h"
 
 enum {
@@ -80,10 +81,9 @@ bool rtu_mesh_text_prepare(rtu_mesh_text *text, FILE *file, uint64_t file_bytes,
     if (head_bytes == bom_bytes)
         return rtu_fail(error, "it is empty, or not a regular file");
 
-    /* assimp would look for the header's end for ever. */
     if (rtu_input_has_extension(path, ".ply") && !text->is_utf16 &&
-        !memmem(head, head_bytes, "end_header", strlen("end_header")))
-        return rtu_fail(error, "it has no end_header; the file may be cut short");
+        !rtu_ply_check_whole(file, error))
+        return false;
 
     /* assimp takes a byte order mark for part of the first line. */
     bool is_obj = rtu_input_has_extension(path, ".obj");

@@ -38,6 +38,21 @@ static inline double rtu_cos_turns(double turns)
     return rtu_sin_turns(turns + 0.25);
 }
 
+/* For a cosine from 0 to 1. */
+static inline double rtu_acos_turns(double cosine)
+{
+    /* Halve the angle three times, which leaves a tangent below 0.2. */
+    double tangent = sqrt((1 - cosine) / (1 + cosine));
+    for (int i = 0; i < 2; i++)
+        tangent /= 1 + sqrt(1 + tangent * tangent);
+
+    /* The arc tangent's series, highest power first. The first term left out is below 2e-19. */
+    double sum = 0;
+    for (int power = 23; power > 0; power -= 2)
+        sum = 1.0 / power - sum * (tangent * tangent);
+    return 8 * tangent * sum / RTU_RADIANS_PER_TURN;
+}
+
 /* For value >= 1. Newton's steps fall towards the root until rounding stops them. */
 static inline double rtu_cube_root(double value)
 {

@@ -73,7 +73,7 @@ static bool report_progress(rtu_reader *reader)
 
 static bool run_line(rtu_reader *reader, const rtu_line *line)
 {
-    reader->channel->line = reader->hides_lines ? 0 : line->number;
+    reader->channel->line = line->number;
     if (!run_statement(reader, line)) {
         for (const rtu_loop *loop = reader->loops; loop < reader->loops + reader->loop_count;
              loop++)

@@ -49,7 +49,6 @@ typedef struct {
     rtu_define *defines;
     size_t define_count;
     uint64_t file_bytes; /* 0 if it is not known. */
-    bool hides_lines;    /* The text is built in, so its line numbers would mean nothing. */
 
     rtu_line_reader lines;
     rtu_words words;
@@ -84,9 +83,6 @@ void *rtu_reader_stage(rtu_reader *reader, size_t size_bytes);
 
 /* Sends a buffer command and defines its name. The address is 0 if the device refused it. */
 bool rtu_reader_add_buffer(rtu_reader *reader, rtu_command *command, rtu_address *address);
-
-/* What `mesh` does. */
-bool rtu_reader_add_mesh(rtu_reader *reader, const char *name, const rtu_mesh_recipe *recipe);
 
 /* The buffers of a mesh are named after it. */
 #define RTU_MESH_VERTICES ".vertices"

@@ -51,14 +51,7 @@ static bool upload(rtu_reader *reader, rtu_symbol *symbol, const rtu_mesh *mesh)
                          symbol->mesh.recipe.path, mesh->skipped_faces);
 
     symbol->kinds |= RTU_SYMBOL_GEOMETRY;
-    symbol->geometry =
-        (rtu_geometry_desc){.type = RTU_GEOMETRY_TRIANGLES,
-                            .flags = RTU_GEOMETRY_OPAQUE,
-                            .triangles = {.index_format = RTU_FORMAT_R32_UINT,
-                                          .vertex_format = RTU_FORMAT_R32G32B32_FLOAT,
-                                          .index_count = mesh->index_count,
-                                          .vertex_count = mesh->vertex_count,
-                                          .vertices.stride_bytes = sizeof(float[3])}};
+    symbol->geometry = rtu_mesh_geometry(mesh);
     rtu_triangles_desc *desc = &symbol->geometry.triangles;
     return add_part_buffer(reader, symbol->name, RTU_MESH_VERTICES, mesh->vertices, vertex_bytes,
                            &desc->vertices.address) &&
@@ -68,7 +61,7 @@ static bool upload(rtu_reader *reader, rtu_symbol *symbol, const rtu_mesh *mesh)
            set_part_count(reader, symbol->name, ".index_count", mesh->index_count);
 }
 
-bool rtu_reader_add_mesh(rtu_reader *reader, const char *name, const rtu_mesh_recipe *recipe)
+static bool add_mesh(rtu_reader *reader, const char *name, const rtu_mesh_recipe *recipe)
 {
     rtu_symbol *symbol = rtu_symbols_define(&reader->symbols, name, RTU_SYMBOL_MESH, reader->error);
     if (!symbol)
@@ -99,7 +92,7 @@ bool rtu_reader_run_mesh(rtu_reader *reader, rtu_statement *statement)
         return rtu_fail(reader->error, "a mesh with file= takes no shape=, triangles= or seed=");
     if (!recipe->path && !(has_shape && has_triangles))
         return rtu_fail(reader->error, "mesh needs file=, or shape= and triangles=");
-    return rtu_reader_add_mesh(reader, statement->name, recipe);
+    return add_mesh(reader, statement->name, recipe);
 }
 
 bool rtu_reader_run_deform(rtu_reader *reader, rtu_statement *statement)

@@ -9,7 +9,7 @@
 /* The first that claims a path reads it. The last takes all the rest. */
 static const rtu_source_format *const formats[] = {
     &rtu_text_format,
-    &rtu_mesh_format,
+    &rtu_scene_format,
 };
 
 struct rtu_source {
@@ -37,6 +37,9 @@ static bool set_up(rtu_source *source, const char *path)
     source->format = format_of(path);
     if (channel->options.define_count > 0 && !source->format->find_buffer)
         return rtu_fail(channel->error, "--define overrides a `let`, and only a .trace has those");
+    if (channel->options.frame_count > 0 && source->format != &rtu_scene_format)
+        return rtu_fail(channel->error, "--frames is for mesh and scene files; this input lists "
+                                        "its own frames");
     source->reader = source->format->open(path, channel);
     channel->options.defines = NULL;
     channel->options.define_count = 0;

@@ -10,7 +10,8 @@ typedef struct {
     const char *const *defines; /* Each NAME=VALUE, overriding a `let`. */
     size_t define_count;
     bool overrides_sizes;
-    uint32_t sizes; /* rtu_sizes */
+    uint32_t sizes;       /* rtu_sizes */
+    uint32_t frame_count; /* Of a scene file; 0 stands for 1. */
 
     void *context;
     /* Called now and then with the share done, 0 to 1. Returning false stops the replay. */

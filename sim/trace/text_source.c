@@ -1,4 +1,4 @@
-/* Opens an input as a text trace. A mesh file becomes a built-in trace around its mesh. */
+/* Opens an input as a text trace. */
 #include "import/input_file.h"
 #include "trace/formats.h"
 #include "trace/reader.h"
@@ -6,29 +6,7 @@
 typedef struct {
     rtu_reader reader;
     char *folder;
-    char *mesh_path; /* NULL for a trace. */
 } text_source;
-
-static const char mesh_name[] = "mesh";
-static const char mesh_trace[] =
-    "inputs bottom type=bottom_level geometries=mesh flags=prefer_fast_trace|allow_compaction\n"
-    "buffer blas size=bottom.result state=raytracing_acceleration_structure\n"
-    "buffer scratch size=bottom.scratch state=unordered_access\n"
-    "buffer info size=8 state=unordered_access\n"
-    "build bottom dest=blas scratch=scratch compacted_size=info name=\"BLAS\"\n"
-    "read compacted_bytes u64 info\n"
-    "free scratch\n"
-    "buffer compacted size=compacted_bytes state=raytracing_acceleration_structure\n"
-    "copy compact dest=compacted source=blas name=\"compacted BLAS\"\n"
-    "barrier uav compacted name=\"wait for the compaction\"\n"
-    "free blas\n"
-    "buffer instances size=64 state=non_pixel_shader_resource\n"
-    "instance instances blas=compacted\n"
-    "inputs top type=top_level instances=instances count=1 flags=prefer_fast_trace\n"
-    "buffer tlas size=top.result state=raytracing_acceleration_structure\n"
-    "buffer tlas_scratch size=top.scratch state=unordered_access\n"
-    "build top dest=tlas scratch=tlas_scratch name=\"TLAS\"\n"
-    "frame\n";
 
 static const char *file_name_of(const char *path)
 {
@@ -41,19 +19,6 @@ static bool is_text_trace(const char *path)
 {
     return !strchr(file_name_of(path), '.') || rtu_input_has_extension(path, ".trace") ||
            rtu_input_has_extension(path, ".txt");
-}
-
-static bool open_mesh_trace(text_source *source, const char *path)
-{
-    rtu_reader *reader = &source->reader;
-    fclose(reader->lines.file);
-    reader->file_bytes = sizeof mesh_trace - 1;
-    reader->lines.file = fmemopen((void *)mesh_trace, reader->file_bytes, "r");
-    reader->hides_lines = true;
-    source->mesh_path = strdup(path);
-    if (!reader->lines.file || !source->mesh_path)
-        return rtu_fail_no_memory(reader->error);
-    return rtu_defines_check_used(reader);
 }
 
 static bool set_up(text_source *source, const char *path, rtu_channel *channel)
@@ -75,7 +40,7 @@ static bool set_up(text_source *source, const char *path, rtu_channel *channel)
     reader->lines.file = strcmp(path, "-") == 0
                              ? stdin
                              : rtu_input_file_open(path, &reader->file_bytes, reader->error);
-    return reader->lines.file && (is_text_trace(path) || open_mesh_trace(source, path));
+    return reader->lines.file != NULL;
 }
 
 static void close_text(void *state)
@@ -95,7 +60,6 @@ static void close_text(void *state)
     rtu_symbols_free(&reader->symbols);
     rtu_repeat_body_free(&reader->body);
     free(source->folder);
-    free(source->mesh_path);
     free(source);
 }
 
@@ -119,10 +83,7 @@ static bool replay_text(void *state)
     rtu_reader *reader = &source->reader;
     reader->error = reader->channel->error;
     reader->symbols.device = reader->channel->device;
-
-    const rtu_mesh_recipe recipe = {.path = source->mesh_path};
-    return (!recipe.path || rtu_reader_add_mesh(reader, mesh_name, &recipe)) &&
-           rtu_reader_run(reader);
+    return rtu_reader_run(reader);
 }
 
 static bool find_buffer(const void *state, const char *name, rtu_address *address,
@@ -143,5 +104,3 @@ static bool find_buffer(const void *state, const char *name, rtu_address *addres
 
 const rtu_source_format rtu_text_format = {is_text_trace, open_text, replay_text, close_text,
                                            find_buffer};
-
-const rtu_source_format rtu_mesh_format = {NULL, open_text, replay_text, close_text, find_buffer};

@@ -26,6 +26,7 @@ static const struct {
     {"bunny", "bunny.obj", "/usr/share/glmark2/models"},
     {"engine", "2CylinderEngine.glb", "/usr/share/assimp/models/glTF2/2CylinderEngine-glTF-Binary"},
     {"apartment", "apartment.ply", RTU_SOURCE_DIR "/../shared/data/meshes"},
+    {"walker", "CesiumMan.glb", RTU_SOURCE_DIR "/../shared/data/meshes"},
     {"dragon", "dragon.ply", NULL},
 };
 

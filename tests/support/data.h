@@ -3,8 +3,8 @@
 #define RTU_TESTS_DATA_H
 
 /*
- * The file of "spider", "house", "bunny", "engine", "apartment" or "dragon", valid until the next
- * call with that name. NULL if it is absent, or if this build reads no mesh files.
+ * The file of "spider", "house", "bunny", "engine", "apartment", "walker" or "dragon", valid until
+ * the next call with that name. NULL if it is absent, or if this build reads no mesh files.
  *
  * scripts/fetch-data installs them. Downloads go to the folder named by RTUSIM_DATA, or to .data/.
  */

@@ -100,6 +100,21 @@ Test(mesh_file, every_instance_is_placed_by_its_chain_of_nodes)
     rtu_mesh_free(&mesh);
 }
 
+Test(mesh_file, a_text_ply_is_refused_wherever_it_is_cut)
+{
+    const char text[] = "ply\r\nformat ascii 1.0\r\nelement vertex 4\r\nproperty float x\r\n"
+                        "property float y\r\nproperty float z\r\nelement face 2\r\n"
+                        "property list uchar int vertex_indices\r\nelement edge 0\r\n"
+                        "property int vertex1\r\nend_header\r\n"
+                        "0 0 0\r\n1 0 0\r\n0 1 0\r\n1 1 0\r\n3 0 1 2\r\n3 2 1 3";
+    for (size_t size_bytes = 1; size_bytes < strlen(text); size_bytes++)
+        expect_refusal("cut.ply", text, size_bytes, "cut short");
+
+    rtu_mesh mesh = load_text("whole.ply", text);
+    cr_expect_eq(mesh.index_count, 6);
+    rtu_mesh_free(&mesh);
+}
+
 Test(mesh_file, refusals_name_the_file_and_the_cause)
 {
     const char *const files[][3] = {

@@ -164,16 +164,3 @@ Test(host_commands, the_sizes_option_applies_with_or_without_a_profile)
         trace_close(run);
     }
 }
-
-#ifdef RTU_HAVE_ASSIMP
-Test(mesh_source, builds_compacts_and_instances_the_mesh)
-{
-    trace_run *run = trace_open();
-    rtu_program_write(&run->scratch, "a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nl 1 2\n");
-    trace_replay_file(run, "a.obj");
-    trace_assert_clean(run);
-    cr_expect_not_null(strstr(run->messages, "note@0: points and lines left out"));
-    cr_expect_str_eq(run->operations, "BLAS@0;compacted BLAS@0;wait for the compaction@0;TLAS@0;");
-    trace_close(run);
-}
-#endif

@@ -1,0 +1,97 @@
+/* Compares what a text PLY file holds, one element a line, with what its header promises. */
+#include "import/ply_check.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rtusim/support.h"
+
+enum {
+    KEPT_BYTES = 128,
+    KEPT_WORDS = 3
+};
+
+/* A line that is not blank. Long words are cut. */
+typedef struct {
+    char words[KEPT_WORDS][KEPT_BYTES];
+    uint64_t word_count;
+} ply_line;
+
+typedef struct {
+    bool is_text;
+    uint64_t lines;
+    /* Of the element whose lines come last. */
+    uint64_t property_count;
+    bool starts_with_list;
+} ply_header;
+
+/* False, with the line untouched, at the end of the file. */
+static bool read_line(FILE *file, ply_line *line)
+{
+    uint64_t words = 0;
+    size_t length = 0;
+    for (int c = getc_unlocked(file); c != EOF; c = getc_unlocked(file)) {
+        if (words > 0 && (c == '\n' || c == '\r'))
+            break;
+        length = isspace(c) ? 0 : length + 1;
+        words += length == 1;
+        if (length > 0 && length < KEPT_BYTES && words <= KEPT_WORDS) {
+            line->words[words - 1][length - 1] = (char)c;
+            line->words[words - 1][length] = '\0';
+        }
+    }
+    if (words > 0)
+        line->word_count = words;
+    return words > 0;
+}
+
+static bool has_word(const ply_line *line, uint64_t index, const char *word)
+{
+    return index < line->word_count && strcmp(line->words[index], word) == 0;
+}
+
+static bool read_header(FILE *file, ply_header *header)
+{
+    bool element_has_lines = false;
+    for (ply_line line = {0}; read_line(file, &line);) {
+        if (has_word(&line, 0, "end_header"))
+            return true;
+
+        if (has_word(&line, 0, "format")) {
+            header->is_text = has_word(&line, 1, "ascii");
+        } else if (has_word(&line, 0, "element") && line.word_count >= KEPT_WORDS) {
+            uint64_t lines = strtoull(line.words[2], NULL, 10);
+            header->lines += lines;
+            element_has_lines = lines > 0;
+            if (element_has_lines)
+                header->property_count = 0;
+        } else if (has_word(&line, 0, "property") && element_has_lines &&
+                   header->property_count++ == 0) {
+            header->starts_with_list = has_word(&line, 1, "list");
+        }
+    }
+    return false;
+}
+
+bool rtu_ply_check_whole(FILE *file, rtu_error *error)
+{
+    ply_header header = {0};
+    if (fseek(file, 0, SEEK_SET) != 0 || !read_header(file, &header))
+        return rtu_fail(error, "it has no end_header; the file may be cut short");
+    if (!header.is_text)
+        return true;
+
+    ply_line last = {0};
+    for (uint64_t lines = 0; lines < header.lines; lines++) {
+        if (!read_line(file, &last))
+            return rtu_fail(error,
+                            "its header promises %" PRIu64 " lines of data, but it has %" PRIu64
+                            "; the file may be cut short",
+                            header.lines, lines);
+    }
+    if (header.starts_with_list && last.word_count <= strtoull(last.words[0], NULL, 10))
+        return rtu_fail(error, "its last line lacks values; the file may be cut short");
+    return true;
+}
