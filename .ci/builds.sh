@@ -71,9 +71,9 @@ replay() {
 step_tsan() {
     local input
     fix_address_layout
-    build_variant tsan rtusim test_api
+    build_variant tsan rtusim two_devices
     export TSAN_OPTIONS=halt_on_error=1:abort_on_error=1
-    "${launcher[@]}" "$work/tsan/test_api" --filter 'threads/*'
+    "${launcher[@]}" "$work/tsan/two_devices"
     for input in traces/*.trace .ci/threads.trace; do
         echo "$input"
         replay "$work/tsan/rtusim" "$input" --threads 4

@@ -56,11 +56,11 @@ install_packages() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null
 }
 
-# quietly COMMAND...: shows the command's output only if it fails.
+# quietly COMMAND...: shows the command's output only if it fails, less a build's progress lines.
 quietly() {
     local output
     output=$("$@" 2>&1) || {
-        say "$output"
+        sed -E '/^\[ *[0-9]+(%|\/[0-9]+)\] /d' <<<"$output" >&2
         return 2
     }
 }

@@ -24,6 +24,10 @@ foreach(source ${test_sources})
     target_sources(test_${name} PRIVATE ${source})
 endforeach()
 
+add_executable(two_devices races/two_devices.c bench/measure.c bench/props.c bench/simulator.c)
+target_include_directories(two_devices PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(two_devices PRIVATE rtusim_parts Threads::Threads)
+
 pkg_check_modules(DIRECTX QUIET DirectX-Headers>=1.606)
 if(DIRECTX_FOUND)
     target_include_directories(test_api SYSTEM PRIVATE ${DIRECTX_INCLUDE_DIRS})

@@ -15,7 +15,7 @@ const char *test_mesh_path(const char *name);
     do {                                                                                           \
         (path) = test_mesh_path(name);                                                             \
         if (!(path))                                                                               \
-            cr_skip_test("the mesh '%s' is absent; see scripts/fetch-data", name);                 \
+            cr_skip_test("needs assimp and the mesh '%s'; see scripts/fetch-data", name);          \
     } while (0)
 
 #endif

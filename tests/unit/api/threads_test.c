@@ -1,4 +1,4 @@
-/* Devices and lists on several threads at once. CI also runs these under ThreadSanitizer. */
+/* Devices and lists on several threads at once. */
 #include <criterion/criterion.h>
 #include <pthread.h>
 
