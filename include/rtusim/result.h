@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "rtusim/ray.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -28,6 +30,7 @@ typedef enum {
     RTU_OP_COPY_BUFFER,
     RTU_OP_BARRIER,
     RTU_OP_SHADER,
+    RTU_OP_DISPATCH_RAYS,
     RTU_OP_KIND_COUNT
 } rtu_operation_kind;
 
@@ -84,6 +87,7 @@ typedef struct {
     const uint64_t *counters; /* In the order of rtu_counter_at(). */
 
     const rtu_structure_info *structure; /* NULL unless it wrote one. */
+    const rtu_ray_info *rays;            /* NULL unless it is a dispatch of rays. */
 } rtu_operation;
 
 /* Elapsed time and traffic of a set of operations. They overlap, so cycles is not their sum. */

@@ -12,6 +12,7 @@
 #include "bvh/descriptor.h"
 #include "config/config.h"
 #include "memory/span.h"
+#include "rtusim/ray.h"
 #include "timing/recording.h"
 
 /* Spans start at the desc's addresses. Those that the geometry does not use are empty. */
@@ -44,6 +45,8 @@ typedef enum {
     RTU_FOUND_NAN_PARTIAL, /* The primitive is left out. */
     RTU_FOUND_INDICES_CHANGED,
     RTU_FOUND_ACTIVITY_CHANGED, /* value is 1 if it came alive. It keeps its old activity. */
+    RTU_FOUND_RAY_NAN,          /* primitive is the ray, which misses; likewise the next. */
+    RTU_FOUND_RAY_EXTENT,
     RTU_FOUND_COUNT
 } rtu_finding_type;
 
@@ -78,11 +81,27 @@ typedef struct {
     rtu_job_postbuild postbuilds[RTU_POSTBUILD_TYPES];
     const rtu_job_source *emit_sources; /* count of them */
 
+    /*
+     * A dispatch of rays. source is its TLAS and dest its hits; either may be empty. instances
+     * gives the BLAS of each of the TLAS's instances.
+     */
+    rtu_dispatch_rays_command dispatch;
+    rtu_span rays;
+    bool wants_picture;
+
     /* Results, all zero beforehand. The caller clears the descriptor and the recording. */
     rtu_descriptor descriptor; /* Of the structure written, if any. */
     rtu_finding findings[RTU_FOUND_COUNT];
     rtu_recording recording;
+    rtu_ray_info ray_info; /* The caller frees its pixels. */
 } rtu_job;
+
+static inline uint64_t rtu_dispatch_threads(const rtu_dispatch_rays_command *command)
+{
+    if (command->pattern == RTU_PATTERN_GIVEN)
+        return command->count;
+    return (uint64_t)command->width * command->height * command->depth;
+}
 
 /* Host threads and working memory for jobs, kept warm from one to the next. */
 typedef struct rtu_workshop rtu_workshop;

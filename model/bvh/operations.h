@@ -14,6 +14,9 @@ void rtu_run_deserialize(rtu_runner *runner);
 void rtu_run_decode(rtu_runner *runner);
 void rtu_run_copy_buffer(rtu_runner *runner);
 
+/* In ray/. Writes the hits, if any, and the job's ray_info. */
+void rtu_run_dispatch_rays(rtu_runner *runner);
+
 /* Writes the job's postbuild records: an emit's, or those of the build or update that just ran. */
 void rtu_run_postbuild(rtu_runner *runner);
 

@@ -29,11 +29,17 @@ typedef struct {
 } job_loop;
 
 static void (*const run_kind[RTU_OP_KIND_COUNT])(rtu_runner *runner) = {
-    [RTU_OP_BUILD_BLAS] = rtu_run_build,    [RTU_OP_BUILD_TLAS] = rtu_run_build,
-    [RTU_OP_UPDATE_BLAS] = rtu_run_update,  [RTU_OP_UPDATE_TLAS] = rtu_run_update,
-    [RTU_OP_CLONE] = rtu_run_clone,         [RTU_OP_COMPACT] = rtu_run_compact,
-    [RTU_OP_SERIALIZE] = rtu_run_serialize, [RTU_OP_DESERIALIZE] = rtu_run_deserialize,
-    [RTU_OP_DECODE] = rtu_run_decode,       [RTU_OP_COPY_BUFFER] = rtu_run_copy_buffer,
+    [RTU_OP_BUILD_BLAS] = rtu_run_build,
+    [RTU_OP_BUILD_TLAS] = rtu_run_build,
+    [RTU_OP_UPDATE_BLAS] = rtu_run_update,
+    [RTU_OP_UPDATE_TLAS] = rtu_run_update,
+    [RTU_OP_CLONE] = rtu_run_clone,
+    [RTU_OP_COMPACT] = rtu_run_compact,
+    [RTU_OP_SERIALIZE] = rtu_run_serialize,
+    [RTU_OP_DESERIALIZE] = rtu_run_deserialize,
+    [RTU_OP_DECODE] = rtu_run_decode,
+    [RTU_OP_COPY_BUFFER] = rtu_run_copy_buffer,
+    [RTU_OP_DISPATCH_RAYS] = rtu_run_dispatch_rays,
 };
 
 static uint64_t workers_bytes(const rtu_threads *threads)
@@ -70,6 +76,8 @@ void rtu_workshop_destroy(rtu_workshop *workshop)
 /* Roughly the job's work, in primitives. */
 static uint64_t weigh(const rtu_job *job)
 {
+    if (job->kind == RTU_OP_DISPATCH_RAYS)
+        return rtu_dispatch_threads(&job->dispatch);
     return job->dest.size_bytes / COPIED_BYTES_PER_PRIMITIVE;
 }
 

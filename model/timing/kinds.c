@@ -19,6 +19,7 @@ static const struct {
     [RTU_OP_COPY_BUFFER] = {"copy_buffer", RTU_JOIN_NOTHING, false},
     [RTU_OP_BARRIER] = {"barrier", RTU_JOIN_NOTHING, false},
     [RTU_OP_SHADER] = {"shader", RTU_JOIN_NOTHING, false},
+    [RTU_OP_DISPATCH_RAYS] = {"dispatch_rays", RTU_JOIN_NOTHING, false},
 };
 
 const char *rtu_operation_kind_name(rtu_operation_kind kind)

@@ -46,6 +46,28 @@ static const char *copy_text(char **cursor, const char *text)
     return copy;
 }
 
+static size_t picture_bytes(const rtu_ray_info *rays)
+{
+    return (size_t)rays->picture.width * rays->picture.height * sizeof(rtu_pixel);
+}
+
+static size_t rays_bytes(const rtu_ray_info *rays)
+{
+    return rays ? padded(sizeof *rays) + padded(picture_bytes(rays)) : 0;
+}
+
+static const rtu_ray_info *copy_rays(char **cursor, const rtu_ray_info *rays)
+{
+    if (!rays)
+        return NULL;
+    rtu_ray_info *copy = take(cursor, sizeof *copy);
+    *copy = *rays;
+    if (rays->picture.pixels)
+        copy->picture.pixels =
+            memcpy(take(cursor, picture_bytes(rays)), rays->picture.pixels, picture_bytes(rays));
+    return copy;
+}
+
 static void copy_description(rtu_planned *planned, const rtu_operation *operation, char **cursor)
 {
     planned->operation = *operation;
@@ -67,12 +89,14 @@ rtu_plan *rtu_plan_create(const rtu_layout *layout, const rtu_work *works, size_
     size_t stint_bytes = layout->member_count * sizeof(rtu_stint);
     size_t size_bytes = padded(sizeof(rtu_plan)) + padded(task_bytes) + padded(stream_bytes) +
                         padded(operation_bytes) + padded(stint_bytes);
+    size_t ray_bytes = 0;
     for (size_t work = 0; work < count; work++) {
         const rtu_operation *operation = &works[work].operation;
         size_bytes += text_bytes(operation->name) + text_bytes(operation->marker) +
                       text_bytes(operation->queue);
+        ray_bytes += rays_bytes(operation->rays);
     }
-    char *cursor = malloc(size_bytes);
+    char *cursor = malloc(size_bytes + ray_bytes);
     if (!cursor)
         return NULL;
 
@@ -88,9 +112,11 @@ rtu_plan *rtu_plan_create(const rtu_layout *layout, const rtu_work *works, size_
 
     plan->operations = take(&cursor, operation_bytes);
     rtu_stint *stints = take(&cursor, stint_bytes);
+    char *ray_cursor = take(&cursor, ray_bytes);
     for (size_t work = 0; work < count; work++) {
         plan->operations[work] = (rtu_planned){.stints = stints};
         copy_description(&plan->operations[work], &works[work].operation, &cursor);
+        plan->operations[work].operation.rays = copy_rays(&ray_cursor, works[work].operation.rays);
         stints += rtu_max(rtu_work_kernel_count(&works[work]), 1);
     }
     return plan;

@@ -22,6 +22,24 @@ void rtu_planner_clear(rtu_planner *planner)
     *planner = (rtu_planner){0};
 }
 
+static void scale_traffic(rtu_traffic *traffic, double scale)
+{
+    for (uint32_t index = 0; index < RTU_CACHE_LEVELS; index++) {
+        rtu_level_traffic *level = &traffic->levels[index];
+        level->reads = rtu_scale_count(level->reads, scale);
+        level->read_hits = rtu_scale_count(level->read_hits, scale);
+        level->writes = rtu_scale_count(level->writes, scale);
+        level->bytes = rtu_scale_count(level->bytes, scale);
+    }
+    rtu_dram_traffic *dram = &traffic->dram;
+    dram->read_bytes = rtu_scale_count(dram->read_bytes, scale);
+    dram->write_bytes = rtu_scale_count(dram->write_bytes, scale);
+    dram->requests = rtu_scale_count(dram->requests, scale);
+    dram->row_hits = rtu_scale_count(dram->row_hits, scale);
+    dram->turnarounds = rtu_scale_count(dram->turnarounds, scale);
+    dram->occupancy_bytes = rtu_scale_count(dram->occupancy_bytes, scale);
+}
+
 /* Probes have no addresses, so the hierarchy does not see them. */
 static void add_probes(const rtu_solver *solver, const rtu_replay_entry *entry)
 {
@@ -44,8 +62,12 @@ static bool replay(rtu_planner *planner, uint32_t sample_mask)
                               planner->traffic, planner->entries);
     if (!rtu_hierarchy_replay(planner->hierarchy, planner->entries, count, sample_mask))
         return false;
-    for (size_t index = 0; index < count; index++)
-        add_probes(&planner->solver, &planner->entries[index]);
+    for (size_t index = 0; index < count; index++) {
+        const rtu_replay_entry *entry = &planner->entries[index];
+        if (entry->kernel->traffic_scale > 0)
+            scale_traffic(entry->traffic, entry->kernel->traffic_scale);
+        add_probes(&planner->solver, entry);
+    }
     return true;
 }
 

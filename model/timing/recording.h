@@ -98,6 +98,8 @@ typedef struct {
     uint64_t atomics;     /* Lanes' atomics on scattered addresses; they are in the steps too. */
     uint64_t hot_atomics; /* Atomics on the kernel's one shared line, which run in series. */
     uint64_t probes;      /* Further requests that are known to hit in the first cache. */
+    uint64_t box_tests;   /* Of the ray unit, like the next. */
+    uint64_t triangle_tests;
 } rtu_demand;
 
 typedef struct {
@@ -110,6 +112,7 @@ typedef struct {
     uint64_t waves;
     rtu_demand demand;
     rtu_effort critical_path; /* The longest chain of dependent work. */
+    double traffic_scale; /* If its chunks are a sample, how many times as much there is; or 0. */
     size_t chunk_count;
     rtu_chunk_log **chunks; /* An entry is NULL if its waves touched no memory. */
 } rtu_kernel;
@@ -121,6 +124,11 @@ typedef struct {
     size_t kernel_capacity;
     rtu_kernel *kernels;
 } rtu_recording;
+
+static inline uint64_t rtu_scale_count(uint64_t count, double scale)
+{
+    return (uint64_t)__builtin_floor((double)count * scale + 0.5);
+}
 
 /* Frees what it holds and leaves it empty. */
 void rtu_recording_clear(rtu_recording *recording);

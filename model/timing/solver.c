@@ -27,6 +27,7 @@ static void init_compute_units(rtu_solver *solver, const rtu_config *config)
     set_resource(solver, RTU_LIMITER_SCALAR, units, simds * config->gpu_scalar_per_cycle);
     set_resource(solver, RTU_LIMITER_LDS, units, config->gpu_lds_per_cycle);
     set_resource(solver, RTU_LIMITER_MEMORY_ISSUE, units, config->gpu_memory_per_cycle);
+    set_resource(solver, RTU_LIMITER_RAY_UNIT, units, 1);
     solver->request_cycles = 1 / ((double)units * config->gpu_requests_per_cycle);
 
     double overlap = config->gpu_independent_instructions;
@@ -113,6 +114,13 @@ static double life_cycles(const rtu_solver *solver, const rtu_effort *effort, rt
            (double)effort->coherent_waits * latency.coherent_cycles;
 }
 
+/* A ray unit tests either boxes or triangles in a cycle. */
+static double ray_unit_cycles(const rtu_config *config, const rtu_demand *demand)
+{
+    return (double)demand->box_tests / config->ray_box_tests_per_cycle +
+           (double)demand->triangle_tests / config->ray_triangle_tests_per_cycle;
+}
+
 static void price_resources(const rtu_solver *solver, const rtu_kernel *kernel,
                             const rtu_traffic *traffic, double wave_cycles, double *busy_cycles)
 {
@@ -123,6 +131,7 @@ static void price_resources(const rtu_solver *solver, const rtu_kernel *kernel,
         [RTU_LIMITER_SCALAR] = (double)demand->effort.scalar,
         [RTU_LIMITER_LDS] = (double)demand->effort.lds,
         [RTU_LIMITER_MEMORY_ISSUE] = (double)demand->effort.memory,
+        [RTU_LIMITER_RAY_UNIT] = ray_unit_cycles(solver->config, demand),
         [RTU_LIMITER_DRAM] = (double)traffic->dram.occupancy_bytes,
         [RTU_LIMITER_ATOMICS] = (double)(demand->atomics + demand->hot_atomics),
         [RTU_LIMITER_COMMAND] = rtu_kernel_dispatches(kernel),

@@ -1,0 +1,53 @@
+#include "ray/sample.h"
+
+enum {
+    MOST_EXACT_WAVES = 16384,
+    MOST_EXACT_BANDS = 8,
+    MOST_SURVEY_WAVES = 8192,
+    WAVES_PER_SURVEY_WAVE = 8,
+    BANDS_PER_CHOSEN_BAND = 10,
+    FEWEST_CHOSEN_BANDS = 4,
+    MOST_CHOSEN_BANDS = 16
+};
+
+uint64_t rtu_survey_waves(const rtu_grid *grid, uint64_t band_waves)
+{
+    if (grid->waves <= rtu_max(MOST_EXACT_WAVES, MOST_EXACT_BANDS * band_waves))
+        return 0;
+    return rtu_min(grid->waves / WAVES_PER_SURVEY_WAVE, MOST_SURVEY_WAVES);
+}
+
+/* A Fibonacci lattice: rows at even steps, and columns at steps of the golden ratio. */
+uint64_t rtu_survey_wave(const rtu_grid *grid, uint64_t index, uint64_t count)
+{
+    uint64_t golden_fraction = (uint32_t)(index * 0x9e3779b9U + 0x80000000U);
+    if (grid->rows == 1)
+        return (index * grid->waves + (golden_fraction * grid->waves >> 32)) / count;
+
+    uint64_t row = (2 * index + 1) * (grid->waves / grid->columns) / (2 * count);
+    return row * grid->columns + (golden_fraction * grid->columns >> 32);
+}
+
+uint64_t rtu_bands_to_sample(uint64_t total)
+{
+    uint64_t wanted = rtu_div_up(total, BANDS_PER_CHOSEN_BAND);
+    return rtu_min(rtu_max(wanted, FEWEST_CHOSEN_BANDS), MOST_CHOSEN_BANDS);
+}
+
+static uint64_t chosen_band(const rtu_bands *bands, uint64_t index)
+{
+    return (2 * index + 1) * bands->total / (2 * bands->chosen);
+}
+
+uint64_t rtu_band_wave(const rtu_bands *bands, uint64_t index)
+{
+    return chosen_band(bands, index / bands->band_waves) * bands->band_waves +
+           index % bands->band_waves;
+}
+
+bool rtu_band_is_chosen(const rtu_bands *bands, uint64_t wave)
+{
+    uint64_t band = wave / bands->band_waves;
+    uint64_t part = (2 * band + 1) * bands->chosen / (2 * bands->total);
+    return chosen_band(bands, part) == band;
+}

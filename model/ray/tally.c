@@ -1,0 +1,75 @@
+#include "ray/tally.h"
+
+#include "bvh/node.h"
+
+static const rtu_effort efforts[RTU_RAY_PATH_COUNT] = {
+#define RTU_RAY_PATH(id, ...) {__VA_ARGS__, 0},
+#include "ray/paths.def"
+#undef RTU_RAY_PATH
+};
+
+void rtu_ray_tally_add(rtu_ray_tally *sum, const rtu_ray_tally *part)
+{
+    for (uint32_t path = 0; path < RTU_RAY_PATH_COUNT; path++) {
+        sum->wave_runs[path] += part->wave_runs[path];
+        sum->lane_runs[path] += part->lane_runs[path];
+        sum->most_runs[path] = rtu_max(sum->most_runs[path], part->most_runs[path]);
+    }
+    sum->stack_overflows += part->stack_overflows;
+    sum->logged_steps += part->logged_steps;
+}
+
+void rtu_ray_tally_end_wave(rtu_ray_tally *tally, uint32_t runs[RTU_RAY_PATH_COUNT])
+{
+    for (uint32_t path = 0; path < RTU_RAY_PATH_COUNT; path++) {
+        tally->wave_runs[path] += runs[path];
+        tally->most_runs[path] = rtu_max(tally->most_runs[path], runs[path]);
+        runs[path] = 0;
+    }
+}
+
+void rtu_ray_tally_scale(rtu_ray_tally *tally, double scale)
+{
+    for (uint32_t path = 0; path < RTU_RAY_PATH_COUNT; path++) {
+        tally->wave_runs[path] = rtu_scale_count(tally->wave_runs[path], scale);
+        tally->lane_runs[path] = rtu_scale_count(tally->lane_runs[path], scale);
+    }
+    tally->stack_overflows = rtu_scale_count(tally->stack_overflows, scale);
+}
+
+rtu_ray_info rtu_ray_tally_info(const rtu_ray_tally *tally)
+{
+    uint64_t steps = rtu_ray_tally_steps(tally);
+    uint64_t lane_slots = RTU_WAVE_LANES * tally->wave_runs[RTU_RAY_PATH_ITERATION];
+    return (rtu_ray_info){
+        .count = tally->lane_runs[RTU_RAY_PATH_START],
+        .hits = tally->lane_runs[RTU_RAY_PATH_HIT],
+        .steps = steps,
+        .box_tests = RTU_BOX_CHILDREN * tally->lane_runs[RTU_RAY_PATH_BOX],
+        .triangle_tests = tally->lane_runs[RTU_RAY_PATH_TRIANGLE],
+        .any_hit_calls = tally->lane_runs[RTU_RAY_PATH_ANY_HIT],
+        .stack_overflows = tally->stack_overflows,
+        .lane_use = lane_slots > 0 ? (double)steps / (double)lane_slots : 0,
+    };
+}
+
+void rtu_ray_tally_meter(const rtu_ray_tally *tally, uint32_t shade_instructions, rtu_meter *meter,
+                         rtu_kernel *kernel)
+{
+    const rtu_effort shading = {.valu = shade_instructions};
+
+    rtu_meter_open_chunk(meter, 0, 0);
+    for (uint32_t path = 0; path < RTU_RAY_PATH_COUNT; path++)
+        rtu_meter_run_some(meter, path == RTU_RAY_PATH_SHADE ? &shading : &efforts[path],
+                           tally->wave_runs[path], tally->lane_runs[path], tally->most_runs[path]);
+    rtu_meter_close_chunk(meter);
+    rtu_meter_collect(meter, kernel);
+
+    rtu_ray_info info = rtu_ray_tally_info(tally);
+    kernel->demand.box_tests = info.box_tests;
+    kernel->demand.triangle_tests = info.triangle_tests;
+
+    /* These read again the leaf that the ray unit has just fetched. */
+    kernel->demand.probes =
+        tally->wave_runs[RTU_RAY_PATH_LOAD_OPACITY] + tally->wave_runs[RTU_RAY_PATH_ANY_HIT];
+}

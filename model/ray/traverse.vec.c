@@ -1,0 +1,338 @@
+/*
+ * The traversal loop. In each iteration every active lane visits one node, and its wave pays for
+ * each branch that any lane takes.
+ *
+ * Stack entries hold no distance, so a popped node is always tested. A lane whose stack has lost
+ * entries climbs the parent links when it runs dry, and tests each parent again to find the
+ * siblings that it has yet to visit.
+ */
+#include "ray/box_test.h"
+#include "ray/tracer.h"
+
+RTU_INLINE void enter_tlas(rtu_tracer *tracer, uint32_t lane)
+{
+    const rtu_ray *ray = &tracer->rays[lane];
+    rtu_lane_aim(&tracer->lanes[lane], rtu_load_xyz(ray->origin), rtu_load_xyz(ray->direction));
+    tracer->lanes[lane].nodes = tracer->tlas.nodes;
+    tracer->header_units[lane] = rtu_unit_of(tracer->tlas.nodes_physical);
+}
+
+static void start_wave(rtu_tracer *tracer, uint32_t wave, uint32_t mask)
+{
+    uint32_t valid = 0;
+    RTU_EACH_LANE(lane, wave, mask) {
+        const rtu_ray *ray = &tracer->rays[lane];
+        bool is_valid = ray->t_min >= 0 && ray->t_min <= ray->t_max &&
+                        rtu_is_traceable(rtu_load_xyz(ray->origin), rtu_load_xyz(ray->direction));
+        valid |= (uint32_t)is_valid << lane % RTU_WAVE_LANES;
+
+        enter_tlas(tracer, lane);
+        tracer->lanes[lane].t_min = __builtin_fabsf(ray->t_min);
+        tracer->lanes[lane].t_max = ray->t_max;
+        tracer->lanes[lane].stack_top = 1;
+        tracer->stacks[lane].entries[0] = RTU_STACK_FLOOR;
+        tracer->next[lane] = RTU_ROOT_POINTER;
+    }
+
+    rtu_wave *state = &tracer->waves[wave];
+    state->active = tracer->tlas.nodes ? valid : 0;
+    state->hit = state->in_instance = state->resuming = 0;
+    state->lost_entries[RTU_TOP_LEVEL] = state->lost_entries[RTU_BOTTOM_LEVEL] = 0;
+    rtu_tracer_note(tracer, wave, RTU_RAY_PATH_START, rtu_lane_count(mask));
+}
+
+static void overflow(rtu_tracer *tracer, uint32_t lane)
+{
+    rtu_wave *wave = &tracer->waves[lane / RTU_WAVE_LANES];
+    uint32_t *top = &tracer->lanes[lane].stack_top;
+
+    while (rtu_stack_overflows(*top, wave->in_instance & rtu_lane_bit(lane))) {
+        wave->lost_entries[rtu_stack_drop_oldest(&tracer->stacks[lane], top)] |= rtu_lane_bit(lane);
+        tracer->tally.stack_overflows++;
+    }
+}
+
+/* Moves to the nearest child that was hit and pushes the others. True if it had to pop instead. */
+RTU_INLINE bool descend(rtu_tracer *tracer, uint32_t lane, const uint8_t *node,
+                        rtu_box_result result)
+{
+    uint32_t *entries = tracer->stacks[lane].entries;
+    uint32_t top = tracer->lanes[lane].stack_top;
+    uint32_t count = rtu_sort_children(node, result, entries + top);
+
+    top += count - 1;
+    tracer->lanes[lane].stack_top = top;
+    rtu_tracer_go_to(tracer, lane, entries[top]);
+    if (__builtin_expect(rtu_stack_overflows(top, false), 0))
+        overflow(tracer, lane);
+    return count == 0;
+}
+
+/* These return how many lanes popped. */
+RTU_INLINE uint32_t visit_boxes(rtu_tracer *tracer, uint32_t wave, uint32_t mask, bool is_fp16)
+{
+    uint32_t pops = 0;
+    RTU_EACH_LANE(lane, wave, mask) {
+        const uint8_t *node = rtu_tracer_node(tracer, lane);
+        pops += descend(tracer, lane, node, rtu_test_boxes(&tracer->lanes[lane], node, is_fp16));
+    }
+    return pops;
+}
+
+static uint32_t revisit_parents(rtu_tracer *tracer, uint32_t wave, uint32_t mask)
+{
+    uint32_t pops = 0;
+    RTU_EACH_LANE(lane, wave, mask) {
+        const uint8_t *node = rtu_tracer_node(tracer, lane);
+        bool is_fp16 = rtu_pointer_type(tracer->current[lane]) == RTU_NODE_BOX16;
+        rtu_box_result result = rtu_test_boxes(&tracer->lanes[lane], node, is_fp16);
+
+        const uint32_t *children = (const uint32_t *)node;
+        uint64_t child_offset = rtu_pointer_offset(tracer->child[lane]);
+        uint32_t slot = 0;
+        while (slot < RTU_BOX_CHILDREN - 1 && rtu_pointer_offset(children[slot]) != child_offset)
+            slot++;
+        result.misses |= result.ranks <= result.ranks[slot];
+        pops += descend(tracer, lane, node, result);
+    }
+    return pops;
+}
+
+RTU_INLINE bool enter_instance(rtu_tracer *tracer, uint32_t lane)
+{
+    const rtu_instance_node *node = rtu_tracer_node(tracer, lane);
+    const rtu_instance_source *source = &tracer->instances[node->instance_index];
+    if (!(node->id_and_mask >> 24 & tracer->settings.mask) || !source->blas)
+        return false;
+    const rtu_header *blas = rtu_header_of(source->blas);
+    if (blas->active_primitives == 0)
+        return false;
+
+    rtu_f32x4 columns[4];
+    rtu_load_columns(node->world_to_object, columns);
+    rtu_f32x4 origin = rtu_transform_vector(columns, tracer->rays[lane].origin) + columns[3];
+    rtu_f32x4 direction = rtu_transform_vector(columns, tracer->rays[lane].direction);
+    origin = (rtu_f32x4)((rtu_i32x4)origin & RTU_XYZ);
+    if (!rtu_is_traceable(origin, direction))
+        return false;
+
+    rtu_lane *ray = &tracer->lanes[lane];
+    rtu_lane_aim(ray, origin, direction);
+    rtu_lane_choose_axes(ray, direction);
+    ray->nodes = (const uint8_t *)blas;
+    tracer->header_units[lane] = rtu_unit_of(source->blas_physical + blas->metadata_bytes);
+    tracer->instance[lane] = tracer->current[lane];
+    tracer->stacks[lane].entries[ray->stack_top++] = RTU_STACK_FLOOR;
+    rtu_tracer_go_to(tracer, lane, RTU_ROOT_POINTER);
+    return true;
+}
+
+static uint32_t visit_instances(rtu_tracer *tracer, uint32_t wave, uint32_t mask)
+{
+    uint32_t entered = 0;
+    RTU_EACH_LANE(lane, wave, mask) {
+        if (enter_instance(tracer, lane))
+            entered |= rtu_lane_bit(lane);
+        else
+            rtu_tracer_pop(tracer, lane);
+    }
+    tracer->waves[wave].in_instance |= entered;
+    rtu_tracer_note(tracer, wave, RTU_RAY_PATH_INSTANCE, rtu_lane_count(mask));
+    return rtu_lane_count(mask & ~entered);
+}
+
+static void iterate(rtu_tracer *tracer, uint32_t wave)
+{
+    rtu_wave *state = &tracer->waves[wave];
+    const uint32_t *bits = state->type_bits;
+    uint32_t active = state->active;
+    uint32_t triangles = active & ~bits[2];
+    uint32_t boxes = active & bits[2] & ~bits[1];
+    uint32_t others = active & bits[2] & bits[1];
+    uint32_t new_boxes = boxes & ~state->resuming;
+
+    uint32_t pops = visit_boxes(tracer, wave, new_boxes & bits[0], false);
+    pops += visit_boxes(tracer, wave, new_boxes & ~bits[0], true);
+    if (state->resuming)
+        pops += revisit_parents(tracer, wave, state->resuming);
+    if (triangles)
+        rtu_visit_triangles(tracer, wave, triangles);
+    if (others & ~bits[0])
+        pops += visit_instances(tracer, wave, others & ~bits[0]);
+    if (others & bits[0])
+        rtu_visit_procedurals(tracer, wave, others & bits[0]);
+    pops += rtu_lane_count(((triangles & ~bits[0]) | (others & bits[0])) & state->active);
+    state->resuming = 0;
+
+    rtu_tracer_note(tracer, wave, RTU_RAY_PATH_ITERATION, rtu_lane_count(active));
+    rtu_tracer_note(tracer, wave, RTU_RAY_PATH_BOX, rtu_lane_count(boxes));
+    rtu_tracer_note(tracer, wave, RTU_RAY_PATH_TRIANGLE, rtu_lane_count(triangles));
+    rtu_tracer_note(tracer, wave, RTU_RAY_PATH_POP, pops);
+    RTU_EACH_LANE(lane, wave, tracer->settings.counts_steps ? active : 0)
+        tracer->steps[lane]++;
+}
+
+RTU_INLINE void add_fetch(rtu_fetch_list *list, uint32_t lane, uint32_t unit)
+{
+    list->lanes[list->count] = lane;
+    list->units[list->count++] = unit;
+}
+
+/* For a lane that has popped a floor. False if it has nothing left to visit at that level. */
+static bool climb(rtu_tracer *tracer, uint32_t lane, uint32_t level, uint32_t from)
+{
+    rtu_wave *wave = &tracer->waves[lane / RTU_WAVE_LANES];
+    if (from == RTU_ROOT_POINTER)
+        wave->lost_entries[level] &= ~rtu_lane_bit(lane);
+    if (!(wave->lost_entries[level] & rtu_lane_bit(lane)))
+        return false;
+
+    rtu_lane *ray = &tracer->lanes[lane];
+    uint64_t distance = rtu_link_distance(from);
+    ray->stack_top++;
+    tracer->child[lane] = from;
+    wave->resuming |= rtu_lane_bit(lane);
+    rtu_tracer_go_to(tracer, lane, *(const uint32_t *)(ray->nodes - distance));
+    if (tracer->settings.meter)
+        add_fetch(&tracer->fetches[0], lane,
+                  tracer->header_units[lane] - (uint32_t)rtu_div_up(distance, RTU_NODE_UNIT_BYTES));
+    return true;
+}
+
+/* The same, across both levels. False if the ray has ended. */
+RTU_INLINE bool find_work(rtu_tracer *tracer, uint32_t lane)
+{
+    rtu_wave *wave = &tracer->waves[lane / RTU_WAVE_LANES];
+    uint32_t bit = rtu_lane_bit(lane);
+    if (!(wave->in_instance & bit))
+        return climb(tracer, lane, RTU_TOP_LEVEL, tracer->current[lane]);
+    if ((wave->lost_entries[RTU_BOTTOM_LEVEL] & bit) &&
+        climb(tracer, lane, RTU_BOTTOM_LEVEL, tracer->current[lane]))
+        return true;
+
+    bool has_entries = tracer->lanes[lane].stack_top > 1;
+    if (!has_entries && !(wave->lost_entries[RTU_TOP_LEVEL] & bit))
+        return false;
+    wave->in_instance &= ~bit;
+    enter_tlas(tracer, lane);
+    rtu_tracer_pop(tracer, lane);
+    return has_entries || climb(tracer, lane, RTU_TOP_LEVEL, tracer->instance[lane]);
+}
+
+/* The lanes of a wave for which a condition on pointers, a vector of its next nodes, holds. */
+#define NEXT_NODES_WHERE(mask, tracer, wave, condition)                                            \
+    _Pragma("GCC unroll 4") for (uint32_t first = 0; first < RTU_WAVE_LANES; first += RTU_LANES)   \
+    {                                                                                              \
+        rtu_u32x8 pointers = rtu_load_u32x8((tracer)->next + RTU_WAVE_LANES * (wave) + first);     \
+        (mask) |= rtu_lane_bits((rtu_i32x8)(condition)) << first;                                  \
+    }
+
+/* Ends the lanes that are done, and finds out what kind of node the others have reached. */
+static void prepare(rtu_tracer *tracer, uint32_t wave)
+{
+    rtu_wave *state = &tracer->waves[wave];
+    uint32_t dry = 0;
+    NEXT_NODES_WHERE(dry, tracer, wave, pointers == RTU_STACK_FLOOR)
+    dry &= state->active;
+
+    uint32_t active = state->active & ~dry;
+    RTU_EACH_LANE(lane, wave, dry & (state->in_instance | state->lost_entries[RTU_TOP_LEVEL]))
+        active |= (uint32_t)find_work(tracer, lane) << lane % RTU_WAVE_LANES;
+    state->active = active;
+    if (state->resuming)
+        rtu_tracer_note(tracer, wave, RTU_RAY_PATH_FALLBACK, rtu_lane_count(state->resuming));
+
+    uint32_t bits[3] = {0};
+    NEXT_NODES_WHERE(bits[0], tracer, wave, pointers << 31)
+    NEXT_NODES_WHERE(bits[1], tracer, wave, pointers << 30)
+    NEXT_NODES_WHERE(bits[2], tracer, wave, pointers << 29)
+    for (uint32_t bit = 0; bit < 3; bit++)
+        state->type_bits[bit] = bits[bit];
+    memcpy(tracer->current + RTU_WAVE_LANES * wave, tracer->next + RTU_WAVE_LANES * wave,
+           RTU_WAVE_LANES * sizeof *tracer->next);
+}
+
+RTU_INLINE void list_nodes(rtu_tracer *tracer, uint32_t wave, uint32_t mask, rtu_fetch_list *list)
+{
+    uint32_t count = list->count;
+    for (uint32_t first = 0; mask && first < RTU_WAVE_LANES; first += RTU_LANES) {
+        uint32_t lane = RTU_WAVE_LANES * wave + first;
+        uint32_t kept = mask >> first & rtu_first_lanes(RTU_LANES);
+        rtu_u32x8 units = rtu_load_u32x8(tracer->header_units + lane) +
+                          (rtu_load_u32x8(tracer->next + lane) >> 3);
+
+        /* Only a lane's wave matters to the meter. */
+        rtu_store_packed(list->units + count, units, rtu_packing(kept));
+        rtu_store_u32x8(list->lanes + count, rtu_splat(lane));
+        count += rtu_lane_count(kept);
+    }
+    list->count = count;
+}
+
+static void list_fetches(rtu_tracer *tracer, uint32_t wave)
+{
+    const rtu_wave *state = &tracer->waves[wave];
+    const uint32_t *bits = state->type_bits;
+    uint32_t is_long = bits[2] & (bits[0] ^ bits[1]); /* An fp32 box or an instance. */
+
+    list_nodes(tracer, wave, state->active & ~is_long, &tracer->fetches[0]);
+    list_nodes(tracer, wave, state->active & is_long, &tracer->fetches[1]);
+    tracer->tally.logged_steps += rtu_lane_count(state->active);
+}
+
+static void meter_fetches(rtu_tracer *tracer)
+{
+    for (uint32_t size = 0; size < 2; size++) {
+        rtu_fetch_list *list = &tracer->fetches[size];
+        rtu_array nodes = {0, RTU_NODE_UNIT_BYTES, (size + 1) * RTU_NODE_UNIT_BYTES};
+        rtu_meter_gather(tracer->settings.meter, RTU_LOAD, nodes,
+                         (rtu_lanes){list->count, list->units, list->lanes, 0});
+        list->count = 0;
+    }
+    if (tracer->settings.meter->request_count > tracer->settings.most_requests)
+        tracer->settings.meter = NULL;
+}
+
+/* After a hit, the leaf and the instance are read once more for their indices. */
+static void finish_wave(rtu_tracer *tracer, uint32_t wave)
+{
+    uint32_t hit = tracer->waves[wave].hit;
+    rtu_tracer_note(tracer, wave, RTU_RAY_PATH_HIT, rtu_lane_count(hit));
+    if (!(tracer->settings.flags & RTU_RAY_SKIP_CLOSEST_HIT_SHADER))
+        rtu_tracer_note(tracer, wave, RTU_RAY_PATH_SHADE, rtu_lane_count(hit));
+
+    RTU_EACH_LANE(lane, wave, tracer->settings.meter ? hit : 0) {
+        add_fetch(&tracer->fetches[0], lane, tracer->hits[lane].leaf_unit);
+        add_fetch(&tracer->fetches[1], lane,
+                  rtu_unit_of(tracer->tlas.nodes_physical) + (tracer->hits[lane].instance >> 3));
+    }
+}
+
+void rtu_trace(rtu_tracer *tracer, const uint32_t lanes[RTU_TRACER_WAVES])
+{
+    for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++)
+        start_wave(tracer, wave, lanes[wave]);
+
+    for (uint32_t running = 1; running;) {
+        running = 0;
+        for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++) {
+            if (!tracer->waves[wave].active)
+                continue;
+            prepare(tracer, wave);
+            if (tracer->settings.meter)
+                list_fetches(tracer, wave);
+            running |= tracer->waves[wave].active;
+        }
+        if (tracer->settings.meter)
+            meter_fetches(tracer);
+        for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++) {
+            if (tracer->waves[wave].active)
+                iterate(tracer, wave);
+        }
+    }
+
+    for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++)
+        finish_wave(tracer, wave);
+    if (tracer->settings.meter)
+        meter_fetches(tracer);
+}
