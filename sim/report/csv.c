@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/fields.h"
+#include "report/rays.h"
 #include "report/report.h"
 
 static bool write_header(const rtu_report *report)
@@ -12,6 +13,8 @@ static bool write_header(const rtu_report *report)
         fprintf(report->stream, "%s%s", field == rtu_operation_fields ? "" : ",", field->key);
     for (const rtu_field *field = rtu_structure_fields; field->key; field++)
         fprintf(report->stream, ",structure.%s", field->key);
+    for (const rtu_field *field = rtu_ray_fields; field->key; field++)
+        fprintf(report->stream, ",rays.%s", field->key);
     for (size_t i = 0; i < rtu_counter_count(); i++)
         fprintf(report->stream, ",%s", rtu_counter_at(i)->key);
     fputc('\n', report->stream);
@@ -65,8 +68,10 @@ static bool write_cells(const rtu_report *report, const rtu_field *fields, const
 
 static bool write_row(const rtu_report *report, const rtu_operation *operation)
 {
+    rtu_ray_figures rays;
     if (!write_cells(report, rtu_operation_fields, operation) ||
-        !write_cells(report, rtu_structure_fields, operation->structure))
+        !write_cells(report, rtu_structure_fields, operation->structure) ||
+        !write_cells(report, rtu_ray_fields, rtu_ray_figures_of(operation, &rays)))
         return false;
 
     for (size_t i = 0; i < rtu_counter_count(); i++) {

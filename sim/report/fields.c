@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "report/rays.h"
+
 #define FIELD(record, member, type)                                                                \
     {                                                                                              \
 #member, offsetof(record, member), RTU_FIELD_##type, false                                 \
@@ -53,6 +55,31 @@ const rtu_field rtu_structure_fields[] = {
     FIELD(rtu_structure_info, depth, U32),
     FIELD(rtu_structure_info, flags, U32),
     FIELD(rtu_structure_info, xxh3, HASH),
+    {0},
+};
+
+/* An rtu_ray_figures starts with an rtu_ray_info. */
+const rtu_field rtu_ray_fields[] = {
+    FIELD(rtu_ray_info, count, U64),
+    FIELD(rtu_ray_info, hits, U64),
+    FIELD(rtu_ray_info, steps, U64),
+    FIELD(rtu_ray_info, box_tests, U64),
+    FIELD(rtu_ray_info, triangle_tests, U64),
+    FIELD(rtu_ray_info, any_hit_calls, U64),
+    FIELD(rtu_ray_info, stack_overflows, U64),
+    FIELD(rtu_ray_info, lane_use, REAL),
+    FIELD(rtu_ray_info, sampled_share, REAL),
+    FIELD(rtu_ray_figures, steps_per_ray, REAL),
+    FIELD(rtu_ray_figures, box_tests_per_ray, REAL),
+    FIELD(rtu_ray_figures, triangle_tests_per_ray, REAL),
+    TIMED(rtu_ray_info, replayed_share, REAL),
+    TIMED(rtu_ray_figures, rays_per_s, REAL),
+    TIMED(rtu_ray_figures, box_tests_per_s, REAL),
+    TIMED(rtu_ray_figures, triangle_tests_per_s, REAL),
+    TIMED(rtu_ray_figures, l0_hit_rate, REAL),
+    TIMED(rtu_ray_figures, l1_hit_rate, REAL),
+    TIMED(rtu_ray_figures, l2_hit_rate, REAL),
+    TIMED(rtu_ray_figures, l3_hit_rate, REAL),
     {0},
 };
 

@@ -41,6 +41,7 @@ typedef struct {
 extern const rtu_field rtu_operation_fields[]; /* Of rtu_operation. */
 extern const rtu_field rtu_phase_fields[];     /* Of rtu_phase_result. */
 extern const rtu_field rtu_structure_fields[]; /* Of rtu_structure_info. */
+extern const rtu_field rtu_ray_fields[];       /* Of rtu_ray_figures. */
 extern const rtu_field rtu_usage_fields[];     /* Of rtu_usage. */
 extern const rtu_field rtu_frame_fields[];     /* Of rtu_frame, without its usage. */
 extern const rtu_field rtu_total_fields[];     /* Of rtu_totals, without its usage. */

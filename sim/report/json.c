@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "report/fields.h"
+#include "report/rays.h"
 #include "report/report.h"
 #include "rtusim/support.h"
 
@@ -224,6 +225,11 @@ static bool add_operation(const rtu_report *report, const rtu_operation *operati
     } else {
         json_object_del(writer->operation, "structure");
     }
+    rtu_ray_figures rays;
+    json_object_del(writer->operation, "rays");
+    if (rtu_ray_figures_of(operation, &rays))
+        put(writer, writer->operation, "rays",
+            put_fields(writer, json_object(), rtu_ray_fields, &rays));
     return dump_item(writer, &writer->operations, json_incref(writer->operation));
 }
 

@@ -1,4 +1,5 @@
 /* The listing: every operation with its phases and its structure, printed as it arrives. */
+#include "report/rays.h"
 #include "report/report.h"
 #include "report/table.h"
 
@@ -80,6 +81,9 @@ static bool print_operation(const rtu_report *report, const rtu_operation *opera
         print_phase(report->stream, &operation->phases[i], us_per_cycle);
     if (operation->structure)
         print_structure(report->stream, operation->structure);
+    rtu_ray_figures rays;
+    if (rtu_ray_figures_of(operation, &rays))
+        rtu_ray_figures_print(&rays, DETAIL_INDENT, report->stream);
     return true;
 }
 

@@ -5,6 +5,7 @@
  * need, and the tables of operations and structures share the rest.
  */
 #include <inttypes.h>
+#include <math.h>
 
 #include "report/report.h"
 #include "report/table.h"
@@ -15,6 +16,7 @@ enum {
     FIXED_LINES = 6,      /* The totals and the closing note. */
     TABLE_HEAD_LINES = 2, /* A blank line and the titles. */
     MAX_STRUCTURE_ROWS = 10,
+    MAX_DISPATCH_ROWS = 5,
     INPUT_NAME_COLUMNS = 38
 };
 
@@ -236,6 +238,53 @@ static void print_structures(const rtu_tally *tally, size_t rows, FILE *stream)
     print_table(&table, stream);
 }
 
+static rtu_label percent_of(double share)
+{
+    rtu_label label;
+    snprintf(label.text, sizeof label.text, share < 0.1 ? "%.1f%%" : "%.0f%%", 100 * share);
+    return label;
+}
+
+static void print_dispatches(const rtu_ranking *ranking, size_t rows, FILE *stream)
+{
+    static const rtu_column columns[] = {
+        {"Dispatch", true, 11},
+        {"Rays", false, 0},
+        {"Mrays/s", false, 0},
+        {"Steps", false, 0},
+        {"Box/tri", false, 0},
+        {"Lanes", false, 0},
+        {"Overflows", false, 0},
+        {"L0/L1/L2", false, 0},
+        {"Limiter", true, 0},
+        {"Sampled", false, 0},
+        {0},
+    };
+    rtu_table table = {.columns = columns};
+    for (const rtu_ranked *entry = ranking->entries; entry < ranking->entries + rows; entry++) {
+        const rtu_ray_figures *rays = &entry->rays;
+        rtu_label tests;
+        snprintf(tests.text, sizeof tests.text, "%.0f/%.1f", rays->box_tests_per_ray,
+                 rays->triangle_tests_per_ray);
+        rtu_label hit_rates = {0};
+        if (!isnan(rays->l0_hit_rate + rays->l1_hit_rate + rays->l2_hit_rate))
+            snprintf(hit_rates.text, sizeof hit_rates.text, "%.0f/%.0f/%.0f%%",
+                     100 * rays->l0_hit_rate, 100 * rays->l1_hit_rate, 100 * rays->l2_hit_rate);
+
+        rtu_row *row = rtu_table_add_row(&table, entry->name.text);
+        rtu_row_add(row, rtu_label_count(rays->info.count).text);
+        rtu_row_add(row, rtu_label_real(rays->rays_per_s / 1e6, 0).text);
+        rtu_row_add(row, rtu_label_real(rays->steps_per_ray, 1).text);
+        rtu_row_add(row, tests.text);
+        rtu_row_add(row, percent_of(rays->info.lane_use).text);
+        rtu_row_add(row, rtu_label_count(rays->info.stack_overflows).text);
+        rtu_row_add(row, hit_rates.text);
+        rtu_row_add(row, entry->limiter.text);
+        rtu_row_add(row, percent_of(rays->info.sampled_share).text);
+    }
+    print_table(&table, stream);
+}
+
 static bool print_summary(const rtu_report *report)
 {
     const rtu_tally *tally = report->state;
@@ -247,9 +296,12 @@ static bool print_summary(const rtu_report *report)
     rows -= print_frames(tally, stream);
     rows -= print_kinds(tally, total, stream);
 
+    size_t dispatch_rows = smaller(tally->dispatches.count, smaller(rows / 4, MAX_DISPATCH_ROWS));
+    rows -= dispatch_rows > 0 ? TABLE_HEAD_LINES + dispatch_rows : 0;
     size_t structure_rows = smaller(tally->structures.count + tally->updates.count, rows / 3);
     rows -= print_operations(tally, total->operations, rows - structure_rows, stream);
     print_structures(tally, smaller(rows, MAX_STRUCTURE_ROWS), stream);
+    print_dispatches(&tally->dispatches, dispatch_rows, stream);
 
     fputc('\n', stream);
     rtu_text_print_styled(stream, RTU_STYLE_FAINT,

@@ -81,6 +81,7 @@ static void rank(rtu_ranking *ranking, const rtu_operation *operation, double sc
         .limiter = rtu_text_fit(operation->limiter ? operation->limiter : "", NAME_COLUMNS),
         .operation = *operation,
         .structure = operation->structure ? *operation->structure : (rtu_structure_info){0}};
+    rtu_ray_figures_of(operation, &entries[place].rays);
 }
 
 void rtu_tally_operation(rtu_tally *tally, const rtu_operation *operation)
@@ -95,6 +96,8 @@ void rtu_tally_operation(rtu_tally *tally, const rtu_operation *operation)
     rank(&tally->operations, operation, is_barrier ? -1 : (double)operation->solo_cycles, false);
     if (!is_barrier)
         rank(&tally->distinct, operation, (double)operation->solo_cycles, true);
+    if (operation->rays)
+        rank(&tally->dispatches, operation, (double)operation->solo_cycles, true);
 
     /* A clone or a compaction only repeats the facts of its source. */
     if (!operation->structure || operation->kind == RTU_OP_CLONE ||

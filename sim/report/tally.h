@@ -2,6 +2,7 @@
 #ifndef RTU_REPORT_TALLY_H
 #define RTU_REPORT_TALLY_H
 
+#include "report/rays.h"
 #include "report/text.h"
 #include "rtusim/rtusim.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     rtu_label limiter;
     rtu_operation operation;
     rtu_structure_info structure;
+    rtu_ray_figures rays;
 } rtu_ranked;
 
 /* The highest scores first; among equals the longer, then the earlier. */
@@ -60,6 +62,7 @@ typedef struct {
     rtu_ranking distinct; /* Likewise, but only the worst of each name and line, and no barrier. */
     rtu_ranking structures; /* Built or deserialized, by primitives; repeats folded likewise. */
     rtu_ranking updates;    /* By SAH decay; the worst of each name and line. */
+    rtu_ranking dispatches; /* Of rays, by solo cycles; likewise. */
 
     uint64_t frame_count;
     rtu_frame_tally first_frames[RTU_LISTED_FRAMES];

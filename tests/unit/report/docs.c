@@ -72,7 +72,8 @@ Test(docs, both_pages_describe_exactly_the_options_and_every_subcommand)
 Test(docs, the_page_on_reports_names_every_field_and_kind)
 {
     const rtu_field *const lists[] = {rtu_operation_fields, rtu_phase_fields, rtu_structure_fields,
-                                      rtu_usage_fields,     rtu_frame_fields, rtu_total_fields};
+                                      rtu_usage_fields,     rtu_frame_fields, rtu_total_fields,
+                                      rtu_ray_fields};
     char *page = read_page("reports.md");
     for (size_t i = 0; i < RTU_COUNT_OF(lists); i++) {
         for (const rtu_field *field = lists[i]; field->key; field++)
