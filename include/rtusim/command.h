@@ -35,6 +35,13 @@ enum rtu_memory_pool {
     RTU_POOL_STANDARD
 };
 
+/* What a recording lacks. */
+enum rtu_gap {
+    RTU_GAP_CUT,      /* Its end. */
+    RTU_GAP_CALL,     /* A call that has no command. */
+    RTU_GAP_STRUCTURE /* The build of a structure that it uses. */
+};
+
 typedef struct {
     uint32_t profile;
     uint32_t sizes;
@@ -77,9 +84,16 @@ typedef struct {
 } rtu_expect_command;
 
 typedef struct {
+    uint32_t kind; /* rtu_gap */
+    const char *text;
+    rtu_address structure; /* Is unknown from here on, so work on it is skipped. May be null. */
+} rtu_gap_command;
+
+typedef struct {
     rtu_build_desc desc;
     uint32_t postbuild_count;
     const rtu_postbuild_desc *postbuilds;
+    uint64_t unknown_bytes; /* Of its inputs, those that only stand in for a shader's output. */
 } rtu_build_command;
 
 typedef struct {
@@ -156,6 +170,7 @@ typedef struct {
         rtu_read_command read;
         rtu_address_command identify; /* The answer is an rtu_identifier_status. */
         rtu_expect_command expect;
+        rtu_gap_command gap;
         rtu_build_command build;
         rtu_copy_command copy;
         rtu_emit_command emit;

@@ -173,8 +173,21 @@ static bool place_result(build *work)
     return rtu_pending_write(work->device, work->operation, work->dest, work->dest_bytes);
 }
 
+static void flag_unknown_inputs(const build *work)
+{
+    uint64_t unknown_bytes = work->command->unknown_bytes;
+    if (unknown_bytes == 0)
+        return;
+    work->operation->lacks_instances = true;
+    RTU_REPORT(work->checker, RTU_RULE_CAPTURE_INPUT,
+               "a shader may have written %" PRIu64 " bytes of its inputs, so it runs on older "
+               "bytes or on zeros, and its tree and time may be far off",
+               unknown_bytes);
+}
+
 static bool prepare(build *work)
 {
+    flag_unknown_inputs(work);
     rtu_check_list_type(work->checker, false, false);
     if (!rtu_check_inputs(work->checker, &work->command->desc.inputs) || !claim_source(work))
         return false;

@@ -7,6 +7,7 @@
 #include "command/host.h"
 #include "command/queues.h"
 #include "command/record.h"
+#include "rules/claims.h"
 
 static bool copy_config(rtu_device *device, const rtu_config *config)
 {
@@ -122,6 +123,16 @@ static void check_expectation(rtu_checker *checker, const rtu_expect_command *co
                    command->text ? command->text : "the comparison");
 }
 
+static void report_gap(rtu_checker *checker, const rtu_gap_command *gap)
+{
+    static const rtu_rule rules[] = {[RTU_GAP_CUT] = RTU_RULE_CAPTURE_CUT,
+                                     [RTU_GAP_CALL] = RTU_RULE_CAPTURE_CALL,
+                                     [RTU_GAP_STRUCTURE] = RTU_RULE_CAPTURE_STRUCTURE};
+    if (rtu_check_enum(checker, RTU_PART("its kind"), gap->kind, RTU_GAP_STRUCTURE))
+        RTU_REPORT(checker, rules[gap->kind], "%s", gap->text ? gap->text : "");
+    rtu_mark_lost(checker, gap->structure, 1);
+}
+
 static uint64_t dispatch(rtu_device *device, const rtu_command *command)
 {
     rtu_checker *checker = &device->checker;
@@ -146,6 +157,12 @@ static uint64_t dispatch(rtu_device *device, const rtu_command *command)
         break;
     case RTU_CMD_EXPECT:
         check_expectation(checker, &command->expect);
+        break;
+    case RTU_CMD_HOST_WAIT:
+        rtu_queues_host_wait(device, command->fence.fence, command->fence.value);
+        break;
+    case RTU_CMD_GAP:
+        report_gap(checker, &command->gap);
         break;
     case RTU_CMD_LIST:
         rtu_queues_open_list(device, &command->list);
