@@ -60,7 +60,7 @@ static const rtu_geometry_desc no_boxes = {.type = RTU_GEOMETRY_AABBS};
 Test(contract_calls, a_build_asks_for_each_postbuild_type_once)
 {
     expect_build((rtu_build_inputs){0}, RTU_POSTBUILD_CURRENT_SIZE, "[postbuild-duplicate] build",
-                 "current_size");
+                 "'info'+8");
     expect_build((rtu_build_inputs){0}, RTU_POSTBUILD_SERIALIZATION, "", "");
 }
 
