@@ -222,14 +222,20 @@ static bool has_case(const text_file *file, const char *rule)
     return false;
 }
 
+/* Only a capture file can break the first kind, and only C the others: see contract_calls_test.c.
+ */
+static bool is_beyond_text(const char *rule)
+{
+    return strncmp(rule, "capture-", strlen("capture-")) == 0 ||
+           strcmp(rule, "postbuild-duplicate") == 0 || strcmp(rule, "limit-geometries") == 0;
+}
+
 Test(contract, every_rule_has_a_case)
 {
     glob_t files = find_case_files();
     for (size_t i = 0; i < rtu_rule_count(); i++) {
         const char *rule = rtu_rule_at(i)->id;
-        /* No text can break these two; contract_calls_test.c does. */
-        bool is_covered =
-            strcmp(rule, "postbuild-duplicate") == 0 || strcmp(rule, "limit-geometries") == 0;
+        bool is_covered = is_beyond_text(rule);
         for (size_t j = 0; j < files.gl_pathc && !is_covered; j++) {
             text_file file = read_lines(files.gl_pathv[j]);
             is_covered = has_case(&file, rule);
