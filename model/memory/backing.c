@@ -74,10 +74,8 @@ static void destroy_backing(void *object)
     rtu_range_clear(&backing->contents);
     rtu_range_clear(&backing->lost);
     rtu_journal_destroy(backing->journal);
-    for (size_t i = 0; i < backing->log_count; i++) {
-        rtu_range_clear(&backing->logs[i].reads);
-        rtu_range_clear(&backing->logs[i].writes);
-    }
+    for (size_t i = 0; i < backing->log_count; i++)
+        rtu_range_clear(&backing->logs[i]);
     free(backing->logs);
     rtu_pages_free(backing->bytes, backing->size_bytes);
     free(backing);

@@ -25,12 +25,6 @@ typedef struct {
     bool host_exhausted;   /* Some host allocation of the device failed. It stays set. */
 } rtu_memory;
 
-/* The latest read and write of each byte by one queue; rules/hazards.h fills them. */
-typedef struct {
-    rtu_range_map reads;
-    rtu_range_map writes;
-} rtu_access_log;
-
 struct rtu_backing {
     rtu_shared shared;
     rtu_memory *memory;
@@ -48,7 +42,7 @@ struct rtu_backing {
     rtu_range_map lost;          /* Bytes that a skipped operation should have written. */
     struct rtu_journal *journal; /* NULL unless a held command may need older bytes. */
 
-    rtu_access_log *logs; /* By queue. */
+    rtu_range_map *logs; /* The latest accesses, by queue and then by kind of use. */
     size_t log_count;
     uint64_t last_access_step;
     uint64_t last_keeping_batch;

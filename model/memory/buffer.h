@@ -27,6 +27,7 @@ typedef struct {
     rtu_state_origin origin;
     rtu_moment changed;
     rtu_moment used;
+    rtu_moment shaded; /* A shader's write, if no transition or decay has followed. */
 
     bool is_split; /* Between the halves of a split barrier, the first of which is changed. */
     uint32_t split_before;

@@ -8,27 +8,26 @@ typedef struct rtu_scopes {
     uint64_t ordered_step[RTU_USE_COUNT][RTU_USE_COUNT]; /* By earlier use, then later use. */
 } use_scopes;
 
-/* A logged range has the step as its weight, the operation as its owner and the use as its tag. */
-static const rtu_range *latest_in(const rtu_range_map *log, rtu_region region)
+/*
+ * The latest access in one of the region's logs, if it conflicts with a read or a write. It has the
+ * step as its weight, the operation as its owner and the use as its tag.
+ */
+static const rtu_range *latest_conflict(rtu_region region, size_t log, bool writes)
 {
-    return rtu_range_heaviest(log, region.offset, rtu_region_end(region));
-}
-
-static bool is_unsettled(const rtu_checker *checker, const rtu_range *access)
-{
-    return access && access->weight > checker->settled_step;
+    const rtu_range_map *map = &region.backing->logs[log];
+    if (!map->root || !(writes || rtu_uses[log % RTU_USE_COUNT].writes))
+        return NULL;
+    return rtu_range_heaviest(map, region.offset, rtu_region_end(region));
 }
 
 bool rtu_hazards_is_busy(const rtu_checker *checker, rtu_region region, bool writes)
 {
-    const rtu_backing *backing = region.backing;
-    if (backing->last_access_step <= checker->settled_step)
+    if (region.backing->last_access_step <= checker->settled_step)
         return false;
 
-    for (size_t queue = 0; queue < backing->log_count; queue++) {
-        const rtu_access_log *log = &backing->logs[queue];
-        if (is_unsettled(checker, latest_in(&log->writes, region)) ||
-            (writes && is_unsettled(checker, latest_in(&log->reads, region))))
+    for (size_t log = 0; log < region.backing->log_count; log++) {
+        const rtu_range *access = latest_conflict(region, log, writes);
+        if (access && access->weight > checker->settled_step)
             return true;
     }
     return false;
@@ -94,49 +93,72 @@ static const char *conflict_text(rtu_checker *checker, const rtu_range *earlier,
                     rtu_address_text(checker, address));
 }
 
-/* True if the access is in order with the touch. */
-static bool check_against(rtu_checker *checker, uint32_t queue, const rtu_range *earlier,
-                          const rtu_touch *touch)
+static bool report_cross_queue(rtu_checker *checker, uint32_t earlier_queue, const char *conflict)
 {
-    if (!earlier || is_ordered(checker, queue, earlier, touch))
-        return true;
-    if (queue != checker->now.queue)
-        return RTU_REPORT(
-            checker, RTU_RULE_HAZARD_CROSS_QUEUE, "%s, and no fence orders queue '%s' after '%s'",
-            conflict_text(checker, earlier, touch), checker->queues[checker->now.queue].name->text,
-            checker->queues[queue].name->text);
-
-    rtu_rule rule = hazard_rule(&rtu_uses[earlier->tag], &rtu_uses[touch->use]);
-    return RTU_REPORT(checker, rule, "%s", conflict_text(checker, earlier, touch));
+    return RTU_REPORT(checker, RTU_RULE_HAZARD_CROSS_QUEUE,
+                      "%s, and no fence orders queue '%s' after '%s'", conflict,
+                      checker->queues[checker->now.queue].name->text,
+                      checker->queues[earlier_queue].name->text);
 }
 
+/* A state that another queue gives a buffer holds only once that queue has got there. */
+static bool check_transition(rtu_checker *checker, const rtu_touch *touch)
+{
+    const rtu_resource_state *state = &touch->buffer->state;
+    rtu_moment changed = state->changed;
+    if (state->origin != RTU_STATE_FROM_TRANSITION || changed.queue == checker->now.queue ||
+        changed.step <= checker->queues[checker->now.queue].clock.steps[changed.queue])
+        return true;
+    return report_cross_queue(checker, changed.queue,
+                              rtu_text(checker,
+                                       "it uses '%s' for %s while its transition%s may "
+                                       "still be to come",
+                                       touch->buffer->name->text,
+                                       rtu_part_text(checker, touch->part),
+                                       rtu_line_text(checker, changed.line)));
+}
+
+/* Reports the latest access that is out of order with the touch. True if there is none. */
 static bool check_touch(rtu_checker *checker, const rtu_touch *touch)
 {
-    const rtu_backing *backing = touch->region.backing;
-    for (uint32_t queue = 0; queue < backing->log_count; queue++) {
-        const rtu_access_log *log = &backing->logs[queue];
-        if (!check_against(checker, queue, latest_in(&log->writes, touch->region), touch))
-            return false;
-        if (rtu_uses[touch->use].writes &&
-            !check_against(checker, queue, latest_in(&log->reads, touch->region), touch))
-            return false;
+    const rtu_use_info *use = &rtu_uses[touch->use];
+    const rtu_range *culprit = NULL;
+    uint32_t culprit_queue = 0;
+    for (size_t log = 0; log < touch->region.backing->log_count; log++) {
+        const rtu_range *earlier = latest_conflict(touch->region, log, use->writes);
+        uint32_t queue = (uint32_t)(log / RTU_USE_COUNT);
+        if (earlier && (!culprit || earlier->weight > culprit->weight) &&
+            !is_ordered(checker, queue, earlier, touch)) {
+            culprit = earlier;
+            culprit_queue = queue;
+        }
     }
-    return true;
+    if (!culprit)
+        return check_transition(checker, touch);
+    if (culprit_queue != checker->now.queue)
+        return report_cross_queue(checker, culprit_queue, conflict_text(checker, culprit, touch));
+    return RTU_REPORT(checker, hazard_rule(&rtu_uses[culprit->tag], use), "%s",
+                      conflict_text(checker, culprit, touch));
 }
 
+/* A write stands for all that its queue did to those bytes before: it was checked against that. */
 static void log_touch(rtu_checker *checker, const rtu_touch *touch, rtu_label *operation)
 {
     rtu_backing *backing = touch->region.backing;
     rtu_moment now = checker->now;
-    if (!rtu_extend(&checker->memory, &backing->logs, &backing->log_count, now.queue + 1,
-                    sizeof *backing->logs))
+    size_t first_log = (size_t)now.queue * RTU_USE_COUNT;
+    if (!rtu_extend(&checker->memory, &backing->logs, &backing->log_count,
+                    first_log + RTU_USE_COUNT, sizeof *backing->logs))
         return;
 
-    rtu_access_log *log = &backing->logs[now.queue];
+    rtu_range_map *logs = &backing->logs[first_log];
     rtu_range access = {touch->region.offset, rtu_region_end(touch->region), now.step, operation,
                         touch->use};
-    rtu_range_map *map = rtu_uses[touch->use].writes ? &log->writes : &log->reads;
-    rtu_allocated(&checker->memory, rtu_range_assign(map, access));
+    for (size_t use = 0; rtu_uses[touch->use].writes && use < RTU_USE_COUNT; use++) {
+        if (use != touch->use && logs[use].root)
+            rtu_allocated(&checker->memory, rtu_range_erase(&logs[use], access.start, access.end));
+    }
+    rtu_allocated(&checker->memory, rtu_range_assign(&logs[touch->use], access));
     backing->last_access_step = now.step;
 }
 
@@ -158,13 +180,15 @@ static bool covers_work(uint32_t sync, const rtu_use_info *use)
     return (sync & (RTU_SYNC_ALL | use->sync)) != 0;
 }
 
-static bool covers_access(uint32_t access, const rtu_use_info *use)
+static bool covers_access(const rtu_checker *checker, uint32_t access, const rtu_use_info *use)
 {
-    return access == RTU_ACCESS_COMMON || (access & use->access) != 0;
+    bool is_d3d12_scratch = use->role == RTU_ROLE_SCRATCH && !rtu_is_vulkan(checker);
+    uint32_t covering = is_d3d12_scratch ? RTU_ACCESS_UNORDERED_ACCESS : use->access;
+    return access == RTU_ACCESS_COMMON || (access & covering) != 0;
 }
 
 /* After a read, waiting is enough. After a write, the accesses on both sides must be named too. */
-static void add_scopes(use_scopes *scopes, const use_scopes *global,
+static void add_scopes(const rtu_checker *checker, use_scopes *scopes, const use_scopes *global,
                        const rtu_enhanced_command *barrier, uint64_t step)
 {
     for (size_t before = 0; before < RTU_USE_COUNT; before++) {
@@ -173,13 +197,13 @@ static void add_scopes(use_scopes *scopes, const use_scopes *global,
         if (global)
             *awaited_step = rtu_max(*awaited_step, global->awaited_step[before]);
         if (covers_work(barrier->sync_before, earlier) &&
-            (!earlier->writes || covers_access(barrier->access_before, earlier)))
+            (!earlier->writes || covers_access(checker, barrier->access_before, earlier)))
             *awaited_step = step;
 
         for (size_t after = 0; after < RTU_USE_COUNT; after++) {
             const rtu_use_info *later = &rtu_uses[after];
             if (covers_work(barrier->sync_after, later) &&
-                (!earlier->writes || covers_access(barrier->access_after, later)))
+                (!earlier->writes || covers_access(checker, barrier->access_after, later)))
                 scopes->ordered_step[before][after] = *awaited_step;
         }
     }
@@ -202,7 +226,7 @@ void rtu_hazards_barrier(rtu_checker *checker, rtu_buffer *buffer,
     if (!ordering->scopes)
         ordering->scopes = calloc(1, sizeof *ordering->scopes);
     if (rtu_allocated(&checker->memory, ordering->scopes != NULL))
-        add_scopes(ordering->scopes, global->scopes, scopes, now.step);
+        add_scopes(checker, ordering->scopes, global->scopes, scopes, now.step);
 }
 
 void rtu_hazards_submit(rtu_checker *checker, uint32_t queue)

@@ -1,7 +1,7 @@
 /*
  * Hazard tracking, by byte range.
  *
- * Each backing logs the latest read and the latest write of every byte by each queue. Two accesses
+ * Each backing logs the latest access to every byte by each queue and kind of use. Two accesses
  * conflict if either writes; they are in order if a barrier, the end of a submission or a fence
  * lies between them. A barrier only notes its step, so nothing is ever searched or swept.
  */

@@ -122,6 +122,7 @@ rtu_resource_state *rtu_states_current(const rtu_checker *checker, rtu_buffer *b
         state->changed.step <= checker->queues[state->changed.queue].submitted_step) {
         state->bits = RTU_STATE_COMMON;
         state->origin = RTU_STATE_FROM_CREATION;
+        state->shaded = (rtu_moment){0};
     }
     return state;
 }
@@ -185,6 +186,20 @@ static bool check_no_barrier_forbids(rtu_checker *checker, const rtu_buffer *buf
                       rtu_line_text(checker, state->enhanced.line));
 }
 
+/* Whatever state the trace left the buffer in, a shader can only have written it as a UAV. */
+static bool check_not_shaded(rtu_checker *checker, const rtu_buffer *buffer, rtu_use use,
+                             rtu_part part)
+{
+    const rtu_use_info *info = &rtu_uses[use];
+    rtu_moment shaded = buffer->state.shaded;
+    return info->role != RTU_ROLE_INPUT || shaded.step == 0 || is_stateless(checker, buffer) ||
+           RTU_REPORT(checker, info->state_rule,
+                      "%s must be in %s, but a shader%s has written %s as unordered_access, and no "
+                      "transition has followed",
+                      rtu_part_text(checker, part), rtu_state_text(checker, info->state),
+                      rtu_line_text(checker, shaded.line), rtu_label_text(checker, buffer->name));
+}
+
 bool rtu_states_use(rtu_checker *checker, rtu_buffer *buffer, rtu_use use, rtu_part part)
 {
     const rtu_use_info *info = &rtu_uses[use];
@@ -199,6 +214,11 @@ bool rtu_states_use(rtu_checker *checker, rtu_buffer *buffer, rtu_use use, rtu_p
     bool is_structure = info->role == RTU_ROLE_STRUCTURE;
     if (is_structure && !info->writes)
         return true;
+
+    if (use == RTU_USE_SHADER_WRITE && rtu_can_change_state(buffer))
+        state->shaded = checker->now;
+    if (!check_not_shaded(checker, buffer, use, part))
+        return false;
 
     bool is_allowed = (state->bits & info->state) ||
                       (!is_structure && is_stateless(checker, buffer)) ||
