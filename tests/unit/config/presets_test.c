@@ -15,9 +15,10 @@ Test(presets, have_the_makers_bandwidths_and_teraflops)
         double standard_gb_per_s;
         double teraflops;
     } gpus[] = {
-        {"xbox-series-x", 560, 336, 12.15},
-        {"xbox-series-s", 224, 56, 4.0},
-        {"PS5", 448, 448, 10.28},
+        {"xbox-series-x", 560, 336, 12.15}, {"xbox-series-s", 224, 56, 4.0},
+        {"PS5", 448, 448, 10.28},           {"ps5-pro", 576, 576, 16.74},
+        {"steam-deck", 88, 88, 1.64},       {"rx-6700-xt", 384, 384, 13.21},
+        {"rx-6800", 512, 512, 16.17},       {"rx-6900-xt", 512, 512, 23.04},
     };
     rtu_config *config = rtu_config_create();
     for (size_t i = 0; i < RTU_COUNT_OF(gpus); i++) {
@@ -47,7 +48,7 @@ Test(presets, can_all_be_modelled_and_say_how_sure_each_value_is)
         for (size_t i = 0; i < rtu_param_count(); i++) {
             const char *source = rtu_config_get(config, i).source;
             cr_expect(strcmp(source, "published") == 0 || strcmp(source, "estimated") == 0 ||
-                          strcmp(source, "policy") == 0,
+                          strcmp(source, "measured") == 0 || strcmp(source, "policy") == 0,
                       "%s: %s is from '%s'", name, rtu_param_at(i)->key, source);
         }
     }
