@@ -21,14 +21,19 @@ static void set_timings(rtu_dram *dram, const rtu_config *config)
 
     dram->activate_gap_bytes = config->dram_activate_gap_ns * bytes_per_ns;
     dram->row_cycle_bytes = config->dram_row_cycle_ns * bytes_per_ns;
+    dram->row_switch_bytes = config->dram_row_switch_ns * bytes_per_ns;
+    dram->row_switch_share = config->dram_row_switch_ns < config->dram_row_cycle_ns
+                                 ? config->dram_row_switch_ns / config->dram_row_cycle_ns
+                                 : 1;
+    dram->lone_row_share = config->dram_lone_row_share;
     dram->turnaround_bytes = config->dram_turnaround_ns * bytes_per_ns;
     dram->standard_stretch = (double)config->dram_channels / (double)rtu_standard_channels(config);
     dram->lost_stretch = 1 / ((1 - refresh_share) * (1 - config->dram_cpu_percent / 100));
 }
 
-static uint32_t empty_load(uint64_t depth)
+static uint32_t empty_load(uint32_t room)
 {
-    return RTU_LOAD_FULL - ((uint32_t)depth << RTU_LOAD_REQUESTS_SHIFT);
+    return RTU_LOAD_FULL - (room << RTU_LOAD_REQUESTS_SHIFT);
 }
 
 bool rtu_dram_init(rtu_dram *dram, const rtu_config *config)
@@ -45,74 +50,151 @@ bool rtu_dram_init(rtu_dram *dram, const rtu_config *config)
                   .banks = rtu_divisor_of((uint32_t)config->dram_banks),
                   .row_block_bits = rtu_bit_width(config->dram_row_bytes / RTU_BLOCK_BYTES - 1)},
         .channel_count = (uint32_t)channels,
-        .empty_loads = {empty_load(config->dram_read_window), empty_load(config->dram_write_batch)},
+        .depths = {(uint32_t)config->dram_read_window, (uint32_t)config->dram_write_batch},
         .slot_bits = rtu_bit_width(deepest * SLOTS_PER_WAITING_REQUEST - 1)};
     set_timings(dram, config);
 
     dram->queues = calloc(2 * channels, sizeof *dram->queues);
-    dram->reads_seen = calloc(channels, sizeof *dram->reads_seen);
+    dram->channels = calloc(channels, sizeof *dram->channels);
     dram->open_rows = calloc(channels * config->dram_banks, sizeof *dram->open_rows);
     dram->activations = calloc(2 * channels * config->dram_banks, sizeof *dram->activations);
     dram->waiting_rows = calloc(2 * channels << dram->slot_bits, sizeof *dram->waiting_rows);
-    if (!dram->queues || !dram->reads_seen || !dram->open_rows || !dram->activations ||
+    if (!dram->queues || !dram->channels || !dram->open_rows || !dram->activations ||
         !dram->waiting_rows)
         return false;
 
     for (size_t i = 0; i < 2 * channels; i++)
-        dram->queues[i].load = dram->empty_loads[i % 2];
+        dram->queues[i].load = empty_load(dram->depths[i % 2]);
     for (size_t i = 0; i < channels; i++)
-        dram->reads_seen[i] = dram->queues[2 * i];
+        dram->channels[i].reads_seen = dram->queues[2 * i];
     return true;
 }
 
 void rtu_dram_free(rtu_dram *dram)
 {
     free(dram->queues);
-    free(dram->reads_seen);
+    free(dram->channels);
     free(dram->open_rows);
     free(dram->activations);
     free(dram->waiting_rows);
 }
 
-/* How long a window's rows take to open. A bank's last cycle overlaps the next window. */
-static double take_activations(rtu_dram *dram, uint32_t queue_index)
+/* The rows that a queue's banks have to open. */
+typedef struct {
+    uint32_t total;
+    uint32_t most;    /* In one bank. */
+    uint32_t waiting; /* Requests that keep their places in the queue meanwhile. */
+} row_counts;
+
+/* Lets every bank go through some row cycles, and counts what is left. */
+static row_counts cycle_banks(rtu_dram *dram, uint32_t queue_index, uint32_t cycles)
 {
     uint32_t banks = dram->shape.banks.value;
     uint32_t *activations = dram->activations + (size_t)queue_index * banks;
-    uint32_t total = 0;
-    uint32_t most = 1;
+    row_counts rows = {0};
+    uint32_t busy_banks = 0;
 
     for (uint32_t bank = 0; bank < banks; bank++) {
-        total += activations[bank];
-        most = rtu_max32(most, activations[bank]);
-        activations[bank] = 0;
+        uint32_t left = activations[bank] - rtu_min32(activations[bank], cycles);
+        activations[bank] = left;
+        rows.total += left;
+        rows.most = rtu_max32(rows.most, left);
+        busy_banks += left > 0;
     }
-    return longer(total * dram->activate_gap_bytes, (most - 1) * dram->row_cycle_bytes);
+
+    /* A bank's first request leaves once its row is open, part of the way through the cycle. */
+    rows.waiting = rows.total - busy_banks + (uint32_t)(busy_banks * dram->row_switch_share);
+    return rows;
 }
 
-static uint32_t take_turnarounds(rtu_dram *dram, uint32_t channel)
+/* The banks work while a window of reads holds the bus. Returns the rows that stay behind. */
+static row_counts overlap_banks(rtu_dram *dram, uint32_t queue_index, uint32_t most_rows,
+                                double *held_bytes)
 {
-    rtu_dram_queue reads = dram->queues[2 * channel];
-    rtu_dram_queue *seen = &dram->reads_seen[channel];
-    bool interrupts_reads = reads.load != seen->load || reads.salt != seen->salt;
+    double *spent_bytes = &dram->channels[queue_index / 2].row_cycle_spent_bytes;
+    *spent_bytes += *held_bytes;
+    if (*spent_bytes >= most_rows * dram->row_cycle_bytes) {
+        *spent_bytes = 0;
+        return cycle_banks(dram, queue_index, most_rows);
+    }
 
-    *seen = reads;
-    return interrupts_reads ? 2 : 0;
+    uint32_t cycles = (uint32_t)(*spent_bytes / dram->row_cycle_bytes);
+    *spent_bytes = longer(*spent_bytes - cycles * dram->row_cycle_bytes, 0);
+    row_counts left = cycle_banks(dram, queue_index, cycles);
+
+    /* While the queue is full of reads for busy banks, the bus idles. */
+    while (left.waiting >= dram->depths[0]) {
+        *held_bytes += dram->row_cycle_bytes - *spent_bytes;
+        *spent_bytes = 0;
+        left = cycle_banks(dram, queue_index, 1);
+    }
+    return left;
+}
+
+/* Returns whether the bus has just been turned round for this queue. */
+static bool turn_bus(rtu_dram *dram, uint32_t queue_index)
+{
+    rtu_dram_channel *channel = &dram->channels[queue_index / 2];
+    if (queue_index % 2 == 0) {
+        bool has_turned = channel->has_turned;
+        channel->has_turned = false;
+        return has_turned;
+    }
+
+    rtu_dram_queue reads = dram->queues[queue_index - 1];
+    bool interrupts_reads =
+        reads.load != channel->reads_seen.load || reads.salt != channel->reads_seen.salt;
+    channel->reads_seen = reads;
+    channel->has_turned |= interrupts_reads;
+    return interrupts_reads;
+}
+
+/*
+ * Other rows' data hides a row switch. If a window opens a single row, only the row before it can,
+ * at the rate of one row; and after a turn, nothing does.
+ */
+static double exposed_switch_bytes(const rtu_dram *dram, bool has_turned)
+{
+    return dram->row_switch_bytes * (has_turned ? 1 : 1 - dram->lone_row_share);
+}
+
+static void serve_window(rtu_dram *dram, uint32_t queue_index, bool ends_launch)
+{
+    rtu_dram_queue *queue = &dram->queues[queue_index];
+    rtu_dram_channel *channel = &dram->channels[queue_index / 2];
+    bool writes = queue_index % 2;
+    double pieces = queue->load & RTU_LOAD_COUNT_MASK;
+    double standard_pieces = queue->load >> RTU_LOAD_STANDARD_SHIFT & RTU_LOAD_COUNT_MASK;
+    if (pieces > 0)
+        channel->pool_stretch = 1 + standard_pieces / pieces * (dram->standard_stretch - 1);
+
+    row_counts rows = cycle_banks(dram, queue_index, 0);
+    uint32_t new_rows = rows.total - (writes ? 0 : channel->left_over_rows);
+    bool has_turned = turn_bus(dram, queue_index);
+    double held_bytes = longer(pieces * RTU_PIECE_BYTES, new_rows * dram->activate_gap_bytes);
+    if (new_rows == 1 && rows.total == 1)
+        held_bytes += exposed_switch_bytes(dram, has_turned);
+
+    if (writes || ends_launch) {
+        /* A bank's last cycle overlaps what follows. */
+        held_bytes = longer(held_bytes, ((double)rows.most - 1) * dram->row_cycle_bytes);
+        rows = cycle_banks(dram, queue_index, rows.most);
+    } else {
+        rows = overlap_banks(dram, queue_index, rows.most, &held_bytes);
+    }
+    if (!writes)
+        channel->left_over_rows = rows.total;
+
+    uint32_t turnarounds = writes && has_turned ? 2 : 0;
+    dram->held_bytes += (held_bytes + turnarounds * dram->turnaround_bytes) * channel->pool_stretch;
+    dram->turnarounds += turnarounds;
+    queue->load = empty_load(dram->depths[writes] - rows.waiting);
+    queue->salt += WINDOW_SALT_STEP;
 }
 
 void rtu_dram_drain(rtu_dram *dram, uint32_t queue_index)
 {
-    rtu_dram_queue *queue = &dram->queues[queue_index];
-    double pieces = queue->load & RTU_LOAD_COUNT_MASK;
-    double standard_share = (queue->load >> RTU_LOAD_STANDARD_SHIFT & RTU_LOAD_COUNT_MASK) / pieces;
-    uint32_t turnarounds = queue_index % 2 ? take_turnarounds(dram, queue_index / 2) : 0;
-    double held_bytes = longer(pieces * RTU_PIECE_BYTES, take_activations(dram, queue_index)) +
-                        turnarounds * dram->turnaround_bytes;
-
-    dram->held_bytes += held_bytes * (1 + standard_share * (dram->standard_stretch - 1));
-    dram->turnarounds += turnarounds;
-    queue->load = dram->empty_loads[queue_index % 2];
-    queue->salt += WINDOW_SALT_STEP;
+    serve_window(dram, queue_index, false);
 }
 
 /* Hands out a whole number in proportion to weights, losing nothing to rounding. */
@@ -169,11 +251,13 @@ void rtu_dram_end_launch(rtu_dram *dram, rtu_launch_entries launch, uint32_t sca
     if (dram->request_count == 0)
         return;
 
-    for (uint32_t i = 0; i < 2 * dram->channel_count; i++) {
-        if (dram->queues[i].load & RTU_LOAD_COUNT_MASK)
-            rtu_dram_drain(dram, i);
-        if (i % 2)
-            dram->reads_seen[i / 2] = dram->queues[i - 1];
+    for (uint32_t i = 0; i < dram->channel_count; i++) {
+        const rtu_dram_queue *queues = &dram->queues[2 * i];
+        if (queues[0].load & RTU_LOAD_COUNT_MASK || dram->channels[i].left_over_rows > 0)
+            serve_window(dram, 2 * i, true);
+        if (queues[1].load & RTU_LOAD_COUNT_MASK)
+            serve_window(dram, 2 * i + 1, true);
+        dram->channels[i] = (rtu_dram_channel){.reads_seen = queues[0]};
     }
     share_among_entries(dram, launch, scale);
     dram->request_count = 0;

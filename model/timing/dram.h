@@ -1,11 +1,12 @@
 /*
  * DRAM: channels of banks with open rows, behind controllers that reorder within a window.
  *
- * A controller sorts a window of reads, or a batch of writes, by row. That takes the longest of the
- * time to move its data, to open its rows one after another, and to cycle its busiest bank. Each
+ * A controller sorts a window of reads, or a batch of writes, by row. That takes the longer of the
+ * time to move its data and to open its rows one after another. Reads for a busy bank stay behind
+ * and leave less room in the next window, while a batch of writes waits for its busiest bank. Each
  * batch of writes among reads turns the bus round twice. A launch ends with every queue served.
  *
- * Not modelled: bank groups, and chance differences in load between the channels of one pool.
+ * Not modelled: chance differences in load between the channels of one pool.
  */
 #ifndef RTU_TIMING_DRAM_H
 #define RTU_TIMING_DRAM_H
@@ -40,22 +41,33 @@ typedef struct {
 } rtu_dram_queue;
 
 typedef struct {
+    rtu_dram_queue reads_seen; /* Its queue of reads at its last batch of writes. */
+    bool has_turned;           /* Its next window of reads follows a batch of writes. */
+    uint32_t left_over_rows;   /* That earlier windows of reads have yet to open and close. */
+    double row_cycle_spent_bytes;
+    double pool_stretch; /* Of its last window. */
+} rtu_dram_channel;
+
+typedef struct {
     rtu_dram_shape shape;
     uint32_t channel_count;
     uint32_t slot_bits;
-    uint32_t empty_loads[2]; /* Of a queue of reads, and of one of writes. */
+    uint32_t depths[2]; /* Of a queue of reads, and of one of writes. */
 
     /* Times are in the bytes that one channel could move in them. */
     double activate_gap_bytes;
     double row_cycle_bytes;
+    double row_switch_bytes;
     double turnaround_bytes;
+    double row_switch_share; /* Of a row cycle. */
+    double lone_row_share;
     double standard_stretch; /* How much longer the standard pool's fewer channels take. */
     double lost_stretch;     /* How much longer refresh and the CPU make everything take. */
 
-    rtu_dram_queue *queues;     /* By channel, reads before writes. */
-    rtu_dram_queue *reads_seen; /* By channel: its queue of reads at its last batch of writes. */
-    uint32_t *open_rows;        /* By channel and bank: the row plus 1, or 0. */
-    uint32_t *activations;      /* By queue and bank: the rows that the window opens. */
+    rtu_dram_queue *queues; /* By channel, reads before writes. */
+    rtu_dram_channel *channels;
+    uint32_t *open_rows;    /* By channel and bank: the row plus 1, or 0. */
+    uint32_t *activations;  /* By queue and bank: the rows still to be opened. */
     uint32_t *waiting_rows; /* By queue and hashed slot: a row plus 1, plus its window's salt. */
 
     /* Of the launch so far, for the sample. */

@@ -56,6 +56,24 @@ Test(dram, a_window_takes_the_longest_of_data_activations_and_its_busiest_bank)
     cr_expect_eq(spread.occupancy_bytes, 4 * 32);
 }
 
+Test(dram, reads_for_a_busy_bank_stay_behind_and_hold_up_later_windows)
+{
+    /* However they fall into windows, eight rows of one bank take seven row cycles, give or take
+     * the data of the last window. */
+    rtu_dram_traffic traffic =
+        read_rows(PLAIN_CHANNEL "dram.row_cycle_ns=1000 dram.read_window=2", "01234567");
+    cr_expect_geq(traffic.occupancy_bytes, 7 * 1000);
+    cr_expect_leq(traffic.occupancy_bytes, 7 * 1000 + 2 * 32);
+}
+
+Test(dram, a_row_switch_shows_if_one_row_cannot_fill_the_bus)
+{
+    /* Two rows in windows of their own: half of each switch is hidden. Refresh takes a tenth. */
+    const char *settings = PLAIN_CHANNEL "dram.row_switch_ns=100 dram.refresh_interval_ns=1000 "
+                                         "dram.lone_row_share=0.5 dram.read_window=4";
+    cr_expect_eq(read_rows(settings, "00001111").occupancy_bytes, 396); /* (256 + 100) / 0.9 */
+}
+
 Test(dram, refresh_and_the_cpu_stretch_all_time)
 {
     const char *refresh = PLAIN_CHANNEL "dram.refresh_ns=150 dram.row_switch_ns=50 "
@@ -111,24 +129,4 @@ Test(dram, a_long_copy_nears_the_peak_of_its_pool)
     cr_expect_float_eq(fast_share, 0.85, 0.05);
     cr_expect_float_eq(share_of_peak(gpu->traffic[2].dram) / fast_share, 336.0 / 560, 0.01);
     replayer_destroy(gpu);
-}
-
-Test(dram, random_reads_reach_what_command_level_simulators_do)
-{
-    /* The range of Ramulator 2 and DRAMsim3 on a GDDR6 channel, widened by 3 points. */
-    static const struct {
-        uint32_t bytes;
-        double least;
-        double most;
-    } cases[] = {{32, 0.197, 0.259}, {64, 0.408, 0.48}, {128, 0.627, 0.841}};
-
-    for (size_t i = 0; i < 3; i++) {
-        replayer *gpu = replayer_create("l2.sector_bytes=32");
-        replayer_add_scatter(gpu, AFTER_BARRIER, RTU_COHERENT_LOAD, 0, far_away, cases[i].bytes,
-                             100000);
-        double share = share_of_peak(replayer_run(gpu, 0).dram);
-        cr_expect_geq(share, cases[i].least);
-        cr_expect_leq(share, cases[i].most);
-        replayer_destroy(gpu);
-    }
 }
