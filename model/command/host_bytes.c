@@ -14,8 +14,11 @@ static bool find_bytes(rtu_checker *checker, rtu_address address, uint64_t size_
     const rtu_buffer *buffer = rtu_check_mapped(checker, RTU_RULE_RANGE_MAPPED, part, address);
     if (!buffer || !buffer->backing || !rtu_check_not_opaque(checker, part, buffer))
         return false;
-    if (!rtu_check_room(checker, RTU_RULE_RANGE_MAPPED, part, buffer, address, size_bytes))
+    if (!rtu_check_room(checker, RTU_RULE_RANGE_MAPPED, part, buffer, address, size_bytes)) {
+        if (writes)
+            rtu_mark_lost(checker, address, size_bytes);
         return false;
+    }
 
     *region = rtu_buffer_region(buffer, address, size_bytes);
     rtu_bring_up_to_date(checker, *region, writes);

@@ -111,10 +111,11 @@ bool rtu_claim_range(rtu_checker *checker, const rtu_claim *claim, rtu_region *r
     if (wants_bytes && !rtu_check_not_opaque(checker, claim->part, buffer))
         return false;
     bool is_in_state = rtu_states_use(checker, buffer, claim->use, claim->part);
-    if (!check_extent(checker, claim, buffer, is_aligned))
+    /* It would destroy the structures there or take them for data, and more reports would follow.
+     */
+    if (buffer->holds_structures && use->role != RTU_ROLE_STRUCTURE && use->role != RTU_ROLE_SHADER)
         return false;
-    /* It would destroy the structures there, and their users would then be blamed. */
-    if (buffer->holds_structures && use->writes && use->role != RTU_ROLE_STRUCTURE)
+    if (!check_extent(checker, claim, buffer, is_aligned))
         return false;
 
     bool is_foreign = checker->has_foreign_sizes && claim->foreign_bytes > 0;
