@@ -102,7 +102,6 @@ static void write_vertex(const vertex_format *format, bool is_inactive, bool is_
                          uint64_t *pose, uint8_t *bytes, float point[3])
 {
     uint32_t packed = random_below(pose, 4) << 30;
-    point[2] = 0;
     for (uint32_t axis = 0; axis < format->components; axis++) {
         uint32_t bits = random_component(format, is_coarse, pose, &point[axis]);
         if (axis == 0 && is_inactive && format->encoding == FLOAT) {
@@ -135,7 +134,7 @@ static void write_vertices(random_geometry *geometry, const vertex_format *forma
     bool is_coarse = random_below(pose, 4) == 0;
     for (uint32_t i = 0; i < desc->vertex_count; i++) {
         size_t offset = desc->vertices.address + i * desc->vertices.stride_bytes;
-        float point[3];
+        float point[3] = {0};
         write_vertex(format, has_inactive && random_below(form, 8) == 0, is_coarse, pose,
                      geometry->bytes + offset, point);
         memcpy(points[i], point, sizeof point);
