@@ -33,11 +33,19 @@ bool rtu_reserve(void *array_pointer, size_t *capacity, size_t count, size_t ite
 #define RTU_RESERVE(array, capacity, count)                                                        \
     ((count) <= (capacity) || rtu_reserve(&(array), &(capacity), count, sizeof(*(array))))
 
+/* How a mistyped word resembles a valid one. A later value is a better clue. */
+typedef enum {
+    RTU_LIKENESS_NONE,
+    RTU_LIKENESS_PART, /* Such as "xbox" of "xbox-series-x". */
+    RTU_LIKENESS_TYPO
+} rtu_likeness;
+
 /* Finds the valid word nearest to a mistyped one: set word, offer each candidate, read best. */
 typedef struct {
     const char *word;
     const char *best; /* NULL until a candidate is offered. */
     size_t distance;  /* Edits from word to best, ignoring letter case. */
+    rtu_likeness likeness;
 } rtu_nearest;
 
 void rtu_nearest_offer(rtu_nearest *nearest, const char *candidate);

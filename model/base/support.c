@@ -40,7 +40,9 @@ bool rtu_reserve(void *array_pointer, size_t *capacity, size_t count, size_t ite
 }
 
 enum {
-    MAX_COMPARED_LENGTH = 96
+    MAX_COMPARED_LENGTH = 96,
+    MAX_TYPO_EDITS = 2,
+    MIN_PART_LENGTH = 3
 };
 
 static bool same_letter(char a, char b)
@@ -71,11 +73,33 @@ static size_t edit_distance(const char *a, const char *b)
     return edits[a_length][b_length];
 }
 
+static bool contains(const char *text, const char *part)
+{
+    for (; *text; text++) {
+        size_t i = 0;
+        while (part[i] && same_letter(text[i], part[i]))
+            i++;
+        if (!part[i])
+            return i >= MIN_PART_LENGTH;
+    }
+    return false;
+}
+
+static rtu_likeness likeness_of(const char *word, const char *candidate, size_t distance)
+{
+    if (distance <= MAX_TYPO_EDITS)
+        return RTU_LIKENESS_TYPO;
+    return contains(candidate, word) ? RTU_LIKENESS_PART : RTU_LIKENESS_NONE;
+}
+
 void rtu_nearest_offer(rtu_nearest *nearest, const char *candidate)
 {
     size_t distance = edit_distance(nearest->word, candidate);
-    if (!nearest->best || distance < nearest->distance) {
+    rtu_likeness likeness = likeness_of(nearest->word, candidate, distance);
+    if (!nearest->best || likeness > nearest->likeness ||
+        (likeness == nearest->likeness && distance < nearest->distance)) {
         nearest->best = candidate;
         nearest->distance = distance;
+        nearest->likeness = likeness;
     }
 }

@@ -27,3 +27,15 @@ Test(reserve, a_size_that_would_overflow_is_refused_and_loses_nothing)
     cr_expect(capacity >= 1000 && numbers[2] == 7);
     free(numbers);
 }
+
+Test(nearest, a_part_of_a_word_is_a_better_clue_than_any_but_a_typo)
+{
+    rtu_nearest nearest = {.word = "XBOX"};
+    rtu_nearest_offer(&nearest, "ps5");
+    rtu_nearest_offer(&nearest, "xbox-series-x");
+    rtu_nearest_offer(&nearest, "ps5-pro");
+    cr_expect_str_eq(nearest.best, "xbox-series-x");
+
+    rtu_nearest_offer(&nearest, "xbxo");
+    cr_expect_str_eq(nearest.best, "xbxo");
+}
