@@ -54,7 +54,8 @@ static uint64_t execute(rtu_command command)
 
 static rtu_address buffer_in(uint32_t state)
 {
-    return execute((rtu_command){.type = RTU_CMD_BUFFER, .buffer = {65536, state}});
+    return execute(
+        (rtu_command){.type = RTU_CMD_BUFFER, .buffer = {.size_bytes = 65536, .state = state}});
 }
 
 static rtu_totals finish(void)
@@ -97,7 +98,8 @@ Test(records, null_arrays_and_unknown_types_are_diagnostics)
     cr_expect_str_eq(seen.last_rule, "descs-null");
     execute((rtu_command){.type = RTU_CMD_COUNT});
     cr_expect_str_eq(seen.last_rule, "enum-valid");
-    execute((rtu_command){.type = RTU_CMD_BUILD, .build.desc.inputs = {RTU_BOTTOM_LEVEL, 0, 1}});
+    execute((rtu_command){.type = RTU_CMD_BUILD,
+                          .build.desc.inputs = {.type = RTU_BOTTOM_LEVEL, .count = 1}});
     cr_expect_str_eq(seen.last_rule, "descs-null");
     cr_expect_eq(finish().skipped_operations, 2);
 }
