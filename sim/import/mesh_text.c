@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "import/input_file.h"
 #include "import/ply_check.h"
@@ -23,30 +24,80 @@ static bool is_line_end(char c)
     return c == '\n' || c == '\r';
 }
 
-/*
- * assimp silently drops an OBJ vertex that is indented, in upper case, or has a number such as .5,
- * which shifts every index after it. It also rejects a comment after a face.
- */
-static size_t tidy_obj(const char *in, const char *end, char *tidy)
+/* As assimp judges a word that ends by end. */
+static bool starts_number(const char *word, const char *end)
 {
-    char *out = tidy;
-    while (in < end) {
-        while (in < end && is_blank(*in))
-            in++;
-        if (in < end && (*in == 'V' || *in == 'F'))
-            *out++ = *in++ == 'V' ? 'v' : 'f';
+    if ((*word >= '0' && *word <= '9') || *word == '-' || *word == '+')
+        return true;
+    return end - word >= 3 &&
+           (strncasecmp(word, "nan", 3) == 0 || strncasecmp(word, "inf", 3) == 0);
+}
 
-        for (; in < end && !is_line_end(*in) && *in != '#'; in++) {
-            if (*in == '.' && out > tidy && is_blank(out[-1]))
-                *out++ = '0';
-            *out++ = *in;
-        }
-        while (in < end && !is_line_end(*in))
-            in++;
-        if (in < end)
-            *out++ = *in++;
+/*
+ * Where a `v` line should end, or NULL if it is malformed. Three numbers are a position, a fourth
+ * alone is its weight, and more are a colour, which is cut off. A continued line is left to assimp.
+ */
+static char *vertex_end(char *line, char *end)
+{
+    char *position_end = NULL;
+    unsigned numbers = 0;
+    for (char *at = line + 1; at < end; at++) {
+        if (*at == '\\')
+            return end;
+        if (is_blank(*at) || !is_blank(at[-1]))
+            continue;
+        if (!starts_number(at, end))
+            return NULL;
+        if (++numbers == 4)
+            position_end = at;
     }
-    return (size_t)(out - tidy);
+    if (numbers < 3)
+        return NULL;
+    return numbers > 4 ? position_end : end;
+}
+
+/* Copies a line without its indentation, comment and end, and moves the cursor to that end. */
+static char *tidy_line(const char **cursor, const char *end, char *line)
+{
+    const char *in = *cursor;
+    char *out = line;
+    while (in < end && is_blank(*in))
+        in++;
+    if (in < end && (*in == 'V' || *in == 'F'))
+        *out++ = *in++ == 'V' ? 'v' : 'f';
+
+    for (; in < end && !is_line_end(*in) && *in != '#'; in++) {
+        if (*in == '.' && out > line && is_blank(out[-1]))
+            *out++ = '0';
+        *out++ = *in;
+    }
+    while (in < end && !is_line_end(*in))
+        in++;
+    *cursor = in;
+
+    bool is_vertex = out > line && *line == 'v' && (out == line + 1 || is_blank(line[1]));
+    return is_vertex ? vertex_end(line, out) : out;
+}
+
+/*
+ * assimp silently drops an OBJ vertex that is indented, in upper case, has a number such as .5, or
+ * has not 3, 4 or 6 numbers, which shifts every index after it. It also rejects a comment after a
+ * face.
+ */
+static bool tidy_obj(rtu_mesh_text *text, const char *in, const char *end, rtu_error *error)
+{
+    char *out = text->bytes;
+    for (unsigned line = 1; in < end;) {
+        out = tidy_line(&in, end, out);
+        if (!out)
+            return rtu_fail(error, "the vertex on line %u is not three or more numbers", line);
+        if (in < end) {
+            line += *in == '\n' || in + 1 == end || in[1] != '\n';
+            *out++ = *in++;
+        }
+    }
+    text->size_bytes = (unsigned)(out - text->bytes);
+    return true;
 }
 
 static bool read_whole(rtu_mesh_text *text, FILE *file, size_t size_bytes, bool is_obj,
@@ -62,13 +113,16 @@ static bool read_whole(rtu_mesh_text *text, FILE *file, size_t size_bytes, bool 
         return rtu_fail(error, "the host has no memory for it");
 
     char *raw = bytes + slack_bytes;
-    if (fread(raw, 1, size_bytes, file) != size_bytes) {
-        free(bytes);
-        return rtu_fail(error, "it cannot be read to its end");
-    }
     text->bytes = bytes;
-    text->size_bytes = (unsigned)(is_obj ? tidy_obj(raw, raw + size_bytes, bytes) : size_bytes);
-    return true;
+    text->size_bytes = (unsigned)size_bytes;
+    if (fread(raw, 1, size_bytes, file) != size_bytes)
+        rtu_fail(error, "it cannot be read to its end");
+    else if (!is_obj || tidy_obj(text, raw, raw + size_bytes, error))
+        return true;
+
+    free(bytes);
+    text->bytes = NULL;
+    return false;
 }
 
 bool rtu_mesh_text_prepare(rtu_mesh_text *text, FILE *file, uint64_t file_bytes, const char *path,
