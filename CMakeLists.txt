@@ -51,6 +51,11 @@ endif()
 if(RTUSIM_TESTS)
     enable_testing()
     add_subdirectory(tests)
+
+    # An ordinary link silently takes the first of two global symbols with one name. This one fails.
+    add_executable(no_symbol_twice sim/cli/main.c)
+    target_link_libraries(no_symbol_twice
+        PRIVATE -Wl,--whole-archive rtusim_parts librtusim -Wl,--no-whole-archive)
 endif()
 if(RTUSIM_BENCH)
     add_subdirectory(tests/bench)
