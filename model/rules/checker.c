@@ -109,7 +109,7 @@ const char *rtu_label_text(rtu_checker *checker, const rtu_label *label)
 
 const char *rtu_others_text(rtu_checker *checker, uint64_t count)
 {
-    return count > 1 ? rtu_text(checker, " (1 of %" PRIu64 " such)", count) : "";
+    return count > 1 ? rtu_text(checker, " (the first of %" PRIu64 ")", count) : "";
 }
 
 const char *rtu_flags_text(rtu_checker *checker, const rtu_flag_name *names, uint32_t flags)

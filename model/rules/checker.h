@@ -161,7 +161,7 @@ const char *rtu_address_text(rtu_checker *checker, rtu_address address); /* 'poo
 const char *rtu_where_text(rtu_checker *checker, rtu_part part, rtu_address address);
 const char *rtu_line_text(rtu_checker *checker, uint64_t line); /* " (line 7)", or "" for 0 */
 const char *rtu_label_text(rtu_checker *checker, const rtu_label *label); /* 'bunny' (line 7) */
-const char *rtu_others_text(rtu_checker *checker, uint64_t count); /* " (1 of 5 such)", or "" */
+const char *rtu_others_text(rtu_checker *checker, uint64_t count); /* " (the first of 5)", or "" */
 
 typedef struct {
     uint32_t bits;
