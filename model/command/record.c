@@ -23,7 +23,7 @@ typedef struct {
 
 static void *pack(packer *into, const void *items, size_t size_bytes)
 {
-    if (!items)
+    if (!items || size_bytes == 0)
         return NULL;
     void *copy = into->block ? memcpy(into->block + into->used_bytes, items, size_bytes) : NULL;
     into->used_bytes += rtu_align_up(size_bytes, sizeof(uint64_t));
@@ -40,30 +40,36 @@ static const rtu_address *pack_addresses(packer *into, const rtu_address *addres
     return pack(into, addresses, count * sizeof *addresses);
 }
 
+static const rtu_geometry_desc *const *pack_pointers(packer *into, const rtu_build_inputs *inputs)
+{
+    const rtu_geometry_desc *const *given = inputs->geometry_pointers;
+    const rtu_geometry_desc **pointers = pack(into, given, inputs->count * sizeof(void *));
+    for (size_t i = 0; given && i < inputs->count; i++) {
+        const void *desc = pack(into, given[i], sizeof(rtu_geometry_desc));
+        if (pointers)
+            pointers[i] = desc;
+    }
+    return pointers;
+}
+
 /* Inputs that the rules refuse unread may point anywhere, so they are not followed. */
 static void pack_geometries(packer *into, rtu_build_inputs *inputs)
 {
-    if (inputs->type != RTU_BOTTOM_LEVEL || inputs->count > RTU_MAX_DESCS)
+    if (inputs->type != RTU_BOTTOM_LEVEL)
         return;
 
-    size_t count = inputs->count;
-    if (inputs->layout == RTU_LAYOUT_ARRAY) {
-        inputs->geometries = pack(into, inputs->geometries, count * sizeof(rtu_geometry_desc));
-    } else if (inputs->layout == RTU_LAYOUT_ARRAY_OF_POINTERS && inputs->geometry_pointers) {
-        const rtu_geometry_desc **pointers =
-            pack(into, inputs->geometry_pointers, count * sizeof(void *));
-        for (size_t i = 0; i < count; i++) {
-            const void *desc = pack(into, inputs->geometry_pointers[i], sizeof(rtu_geometry_desc));
-            if (pointers)
-                pointers[i] = desc;
-        }
-        inputs->geometry_pointers = pointers;
-    }
+    bool within_limit = inputs->count <= RTU_MAX_DESCS;
+    if (within_limit && inputs->layout == RTU_LAYOUT_ARRAY)
+        inputs->geometries =
+            pack(into, inputs->geometries, inputs->count * sizeof(rtu_geometry_desc));
+    else if (within_limit && inputs->layout == RTU_LAYOUT_ARRAY_OF_POINTERS)
+        inputs->geometry_pointers = pack_pointers(into, inputs);
+    else
+        inputs->geometries = NULL;
 }
 
-static void pack_command(packer *into, rtu_command command)
+static rtu_command pack_command(packer *into, rtu_command command)
 {
-    rtu_command *packed = pack(into, &command, sizeof command);
     command.name = pack_text(into, command.name);
     if (command.type == RTU_CMD_BUILD) {
         rtu_build_command *build = &command.build;
@@ -79,18 +85,30 @@ static void pack_command(packer *into, rtu_command command)
         shader->writes = pack_addresses(into, shader->writes, shader->write_count);
     } else if (command.type == RTU_CMD_SIGNAL || command.type == RTU_CMD_WAIT) {
         command.fence.fence = pack_text(into, command.fence.fence);
+    } else if (command.type == RTU_CMD_MARKER) {
+        command.marker.text = pack_text(into, command.marker.text);
+    } else if (command.type == RTU_CMD_EXPECT) {
+        command.expect.text = pack_text(into, command.expect.text);
     }
-    if (packed)
-        *packed = command;
+    return command;
+}
+
+size_t rtu_command_attached_bytes(const rtu_command *command)
+{
+    packer measure = {0};
+    pack_command(&measure, *command);
+    return measure.used_bytes;
+}
+
+rtu_command rtu_command_copy_into(const rtu_command *command, void *block)
+{
+    return pack_command(&(packer){block, 0}, *command);
 }
 
 rtu_command *rtu_command_copy(const rtu_command *command)
 {
-    packer measure = {0};
-    pack_command(&measure, *command);
-
-    void *block = malloc(measure.used_bytes);
-    if (block)
-        pack_command(&(packer){block, 0}, *command);
-    return block;
+    rtu_command *copy = malloc(sizeof *copy + rtu_command_attached_bytes(command));
+    if (copy)
+        *copy = rtu_command_copy_into(command, copy + 1);
+    return copy;
 }
