@@ -65,6 +65,11 @@ typedef struct {
     uint64_t xxh3;    /* Of the nodes, leaving out addresses. */
 } rtu_structure_info;
 
+/* What stood in for a part of an operation that its input did not give. */
+#define RTU_CAVEAT_UNKNOWN_INPUTS "unknown_inputs"
+#define RTU_CAVEAT_GENERATED_RAYS "generated_rays"
+#define RTU_CAVEAT_GUESSED_TLAS "guessed_tlas" /* Its rays are generated too. */
+
 typedef struct {
     const char *name;
     rtu_operation_kind kind;
@@ -72,6 +77,7 @@ typedef struct {
     uint64_t frame;
     const char *marker; /* The open markers joined by '/', or "". */
     const char *queue;
+    const char *caveat; /* An RTU_CAVEAT_, or NULL. */
 
     uint64_t start_cycle;
     uint64_t end_cycle;

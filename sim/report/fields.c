@@ -30,6 +30,7 @@ const rtu_field rtu_operation_fields[] = {
     TIMED(rtu_operation, dram_write_bytes, U64),
     TIMED(rtu_operation, dram_gb_per_s, REAL),
     TIMED(rtu_operation, limiter, TEXT),
+    FIELD(rtu_operation, caveat, TEXT),
     {0},
 };
 

@@ -285,6 +285,34 @@ static void print_dispatches(const rtu_ranking *ranking, size_t rows, FILE *stre
     print_table(&table, stream);
 }
 
+static uint64_t builds_on_stand_ins(const rtu_tally *tally)
+{
+    uint64_t count = 0;
+    for (rtu_operation_kind kind = RTU_OP_BUILD_BLAS; kind <= RTU_OP_UPDATE_TLAS; kind++)
+        count += tally->kinds[kind].caveat_count;
+    return count;
+}
+
+static void print_caveats(const rtu_tally *tally, FILE *stream)
+{
+    uint64_t builds = builds_on_stand_ins(tally);
+    if (builds > 0) {
+        rtu_text_print_styled(stream, RTU_STYLE_WARNING, rtu_label_noun(builds, "build").text);
+        fputs(" ran on stand-ins for what shaders wrote, and may be far off.\n", stream);
+    }
+
+    const rtu_kind_tally *dispatches = &tally->kinds[RTU_OP_DISPATCH_RAYS];
+    if (dispatches->caveat_count == 0)
+        return;
+    fprintf(stream, "Dispatches with generated rays: %s of %s",
+            rtu_label_count(dispatches->caveat_count).text,
+            rtu_label_count(dispatches->count).text);
+    if (tally->guessed_tlas_count > 0)
+        fprintf(stream, "; with a guessed TLAS: %s",
+                rtu_label_count(tally->guessed_tlas_count).text);
+    fputs(".\n", stream);
+}
+
 static bool print_summary(const rtu_report *report)
 {
     const rtu_tally *tally = report->state;
@@ -293,6 +321,8 @@ static bool print_summary(const rtu_report *report)
 
     print_totals(report->subject, stream);
     size_t rows = SCREEN_LINES - FIXED_LINES - 2 * TABLE_HEAD_LINES;
+    rows -= builds_on_stand_ins(tally) > 0;
+    rows -= tally->kinds[RTU_OP_DISPATCH_RAYS].caveat_count > 0;
     rows -= print_frames(tally, stream);
     rows -= print_kinds(tally, total, stream);
 
@@ -304,6 +334,7 @@ static bool print_summary(const rtu_report *report)
     print_dispatches(&tally->dispatches, dispatch_rows, stream);
 
     fputc('\n', stream);
+    print_caveats(tally, stream);
     rtu_text_print_styled(stream, RTU_STYLE_FAINT,
                           "Timings are model estimates, not validated against a console.");
     fputc('\n', stream);

@@ -88,6 +88,9 @@ void rtu_tally_operation(rtu_tally *tally, const rtu_operation *operation)
 {
     rtu_kind_tally *kind = &tally->kinds[operation->kind];
     kind->count++;
+    kind->caveat_count += operation->caveat != NULL;
+    tally->guessed_tlas_count +=
+        operation->caveat && strcmp(operation->caveat, RTU_CAVEAT_GUESSED_TLAS) == 0;
     kind->dram_bytes += operation->dram_read_bytes + operation->dram_write_bytes;
     rtu_coverage_add(&kind->busy, (rtu_interval){operation->start_cycle, operation->end_cycle});
 

@@ -45,6 +45,7 @@ typedef struct {
 
 typedef struct {
     uint64_t count;
+    uint64_t caveat_count;
     uint64_t dram_bytes;
     rtu_coverage busy;
 } rtu_kind_tally;
@@ -64,6 +65,7 @@ typedef struct {
     rtu_ranking updates;    /* By SAH decay; the worst of each name and line. */
     rtu_ranking dispatches; /* Of rays, by solo cycles; likewise. */
 
+    uint64_t guessed_tlas_count;
     uint64_t frame_count;
     rtu_frame_tally first_frames[RTU_LISTED_FRAMES];
     rtu_frame_tally shortest_frame;

@@ -138,7 +138,7 @@ Test(json, without_timing_its_fields_are_left_out)
 
     expect_json(report, "operations",
                 "[{\"name\": \"a\", \"kind\": \"build_blas\", \"line\": 3,"
-                " \"frame\": 0, \"marker\": \"\", \"queue\": \"direct\"}]");
+                " \"frame\": 0, \"marker\": \"\", \"queue\": \"direct\", \"caveat\": null}]");
     expect_json(report, "frames", "[{\"index\": 0, \"operations\": 1, \"markers\": []}]");
     expect_json(report, "total",
                 "{\"operations\": 1, \"frames\": 0, \"peak_memory_bytes\": 0,"
