@@ -1,4 +1,5 @@
 /* The commands that describe a build: geometries, instances, inputs, and the build itself. */
+#include "import/vertex_format.h"
 #include "trace/reader.h"
 
 static bool define_geometry(rtu_reader *reader, const rtu_statement *statement)
@@ -10,23 +11,13 @@ static bool define_geometry(rtu_reader *reader, const rtu_statement *statement)
     return symbol != NULL;
 }
 
-/* DXGI numbers its formats from the largest to the smallest. */
-static uint64_t format_bytes(uint32_t format)
-{
-    if (format <= RTU_FORMAT_R32G32B32_FLOAT)
-        return 12;
-    if (format <= RTU_FORMAT_R32G32_FLOAT)
-        return 8;
-    return format <= RTU_FORMAT_R32_UINT ? 4 : 2;
-}
-
 bool rtu_reader_run_triangles(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_triangles_desc *desc = &statement->geometry.triangles;
     if (desc->indices && !rtu_statement_has(statement, &desc->index_count))
         return rtu_fail(reader->error, "indices= needs index_count=");
     if (!rtu_statement_has(statement, &desc->vertices.stride_bytes))
-        desc->vertices.stride_bytes = format_bytes(desc->vertex_format);
+        desc->vertices.stride_bytes = rtu_vertex_bytes(desc->vertex_format);
 
     statement->geometry.type = RTU_GEOMETRY_TRIANGLES;
     return define_geometry(reader, statement);

@@ -36,16 +36,28 @@ static bool find_in(const char *folder, const char *file, char path[PATH_MAX])
            access(path, R_OK) == 0;
 }
 
+static const char *data_folder(void)
+{
+    const char *folder = getenv("RTUSIM_DATA");
+    return folder && *folder != '\0' ? folder : RTU_SOURCE_DIR "/.data";
+}
+
+const char *test_capture_path(const char *name)
+{
+    static char path[PATH_MAX];
+    char file[NAME_MAX];
+    snprintf(file, sizeof file, "captures/%s", name);
+    bool is_found =
+        find_in(data_folder(), file, path) || find_in(RTU_SOURCE_DIR "/../shared/data", file, path);
+    return is_found ? path : NULL;
+}
+
 const char *test_mesh_path(const char *name)
 {
     static char paths[RTU_COUNT_OF(MESHES)][PATH_MAX];
-    const char *data_folder = getenv("RTUSIM_DATA");
-    if (!data_folder || *data_folder == '\0')
-        data_folder = RTU_SOURCE_DIR "/.data";
-
     for (size_t i = 0; READS_MESH_FILES && i < RTU_COUNT_OF(MESHES); i++) {
         if (strcmp(name, MESHES[i].name) == 0 &&
-            (find_in(data_folder, MESHES[i].file, paths[i]) ||
+            (find_in(data_folder(), MESHES[i].file, paths[i]) ||
              find_in(MESHES[i].usual_folder, MESHES[i].file, paths[i])))
             return paths[i];
     }

@@ -10,6 +10,9 @@
  */
 const char *test_mesh_path(const char *name);
 
+/* A file of captures/ in the data folder, valid until the next call. NULL if it is absent. */
+const char *test_capture_path(const char *name);
+
 /* Inside a Criterion test: sets path to the mesh's file, or ends the test as skipped. */
 #define TEST_MESH_OR_SKIP(path, name)                                                              \
     do {                                                                                           \
