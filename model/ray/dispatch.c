@@ -120,16 +120,6 @@ static rtu_ray_tally run_waves(ray_pass *pass, selection waves, uint64_t count, 
     return sum;
 }
 
-static rtu_bands all_bands(const ray_pass *pass)
-{
-    const rtu_config *config = pass->runner->config;
-    uint64_t slots =
-        config->gpu_compute_units * config->gpu_simds_per_cu * waves_per_simd(pass->runner);
-    uint64_t band_waves = rtu_max(slots / RTU_TRACER_WAVES, 1) * RTU_TRACER_WAVES;
-    uint64_t total = rtu_div_up(pass->dispatch.grid.waves, band_waves);
-    return (rtu_bands){band_waves, total, total};
-}
-
 /* Keeps the addresses within sim.ray_log_mib, supposing that no two steps share a request. */
 static void limit_log(ray_pass *pass, uint64_t expected_steps)
 {
@@ -164,19 +154,27 @@ static double finish_kernel(const ray_pass *pass, const rtu_ray_tally *tally)
 static rtu_ray_info trace(ray_pass *pass)
 {
     const rtu_runner *runner = pass->runner;
-    uint64_t waves = pass->dispatch.grid.waves;
-    pass->bands = all_bands(pass);
-    uint64_t survey_waves = rtu_survey_waves(&pass->dispatch.grid, pass->bands.band_waves);
+    const rtu_config *config = runner->config;
+    const rtu_grid *grid = &pass->dispatch.grid;
+    uint64_t waves = grid->waves;
+    pass->bands = rtu_all_bands(grid, config->gpu_compute_units * config->gpu_simds_per_cu *
+                                          waves_per_simd(runner));
+    uint64_t survey_waves = rtu_survey_waves(grid, pass->bands.band_waves);
     bool is_sampled =
-        survey_waves > 0 && runner->config->sim_rays == RTU_SAMPLED && !runner->job->dest.bytes;
+        survey_waves > 0 && config->sim_rays == RTU_SAMPLED && !runner->job->dest.bytes;
 
+    /* An exact dispatch needs the survey only to foresee the size of its log. */
     rtu_ray_tally tally = {0};
     if (is_sampled || (survey_waves > 0 && runner->timing_on)) {
-        tally = run_waves(pass, SURVEY_WAVES, survey_waves, false);
+        tally = run_waves(pass, SURVEY_WAVES, RTU_PILOT_WAVES, false);
+        uint64_t affordable_waves = rtu_affordable_waves(rtu_ray_tally_steps(&tally));
+        survey_waves = rtu_min(survey_waves, affordable_waves);
+        if (survey_waves > RTU_PILOT_WAVES)
+            tally = run_waves(pass, SURVEY_WAVES, survey_waves, false);
         rtu_ray_tally_scale(&tally, (double)waves / (double)survey_waves);
+        if (is_sampled)
+            pass->bands = rtu_sample_bands(grid, pass->bands, affordable_waves);
     }
-    if (is_sampled)
-        pass->bands.chosen = rtu_bands_to_sample(pass->bands.total);
     limit_log(pass, rtu_ray_tally_steps(&tally));
 
     if (!is_sampled) {
@@ -184,9 +182,9 @@ static rtu_ray_info trace(ray_pass *pass)
     } else if (runner->timing_on) {
         rtu_ray_tally banded =
             run_waves(pass, BAND_WAVES, pass->bands.chosen * pass->bands.band_waves, true);
-        rtu_ray_tally scarce = {.logged_steps = banded.logged_steps};
-        memcpy(scarce.most_runs, banded.most_runs, sizeof scarce.most_runs);
-        rtu_ray_tally_add(&tally, &scarce);
+        rtu_ray_tally unscaled = {.logged_steps = banded.logged_steps};
+        memcpy(unscaled.most_runs, banded.most_runs, sizeof unscaled.most_runs);
+        rtu_ray_tally_add(&tally, &unscaled);
     }
 
     rtu_ray_info info = rtu_ray_tally_info(&tally);

@@ -7,8 +7,14 @@ enum {
     WAVES_PER_SURVEY_WAVE = 8,
     BANDS_PER_CHOSEN_BAND = 10,
     FEWEST_CHOSEN_BANDS = 4,
-    MOST_CHOSEN_BANDS = 16
+    MOST_CHOSEN_BANDS = 16,
+    MOST_SAMPLE_STEPS = 1 << 27
 };
+
+uint64_t rtu_affordable_waves(uint64_t pilot_steps)
+{
+    return RTU_PILOT_WAVES * rtu_max(MOST_SAMPLE_STEPS / (pilot_steps + 1), 1);
+}
 
 uint64_t rtu_survey_waves(const rtu_grid *grid, uint64_t band_waves)
 {
@@ -28,10 +34,21 @@ uint64_t rtu_survey_wave(const rtu_grid *grid, uint64_t index, uint64_t count)
     return row * grid->columns + (golden_fraction * grid->columns >> 32);
 }
 
-uint64_t rtu_bands_to_sample(uint64_t total)
+rtu_bands rtu_all_bands(const rtu_grid *grid, uint64_t resident_waves)
 {
-    uint64_t wanted = rtu_div_up(total, BANDS_PER_CHOSEN_BAND);
-    return rtu_min(rtu_max(wanted, FEWEST_CHOSEN_BANDS), MOST_CHOSEN_BANDS);
+    uint64_t band_waves = rtu_max(resident_waves / RTU_TRACER_WAVES, 1) * RTU_TRACER_WAVES;
+    uint64_t total = rtu_div_up(grid->waves, band_waves);
+    return (rtu_bands){band_waves, total, total};
+}
+
+rtu_bands rtu_sample_bands(const rtu_grid *grid, rtu_bands all, uint64_t affordable_waves)
+{
+    uint64_t wanted = rtu_min(rtu_div_up(all.total, BANDS_PER_CHOSEN_BAND), MOST_CHOSEN_BANDS);
+    uint64_t chosen =
+        rtu_max(rtu_min(wanted, affordable_waves / all.band_waves), FEWEST_CHOSEN_BANDS);
+    rtu_bands bands = rtu_all_bands(grid, rtu_min(all.band_waves, affordable_waves / chosen));
+    bands.chosen = chosen;
+    return bands;
 }
 
 static uint64_t chosen_band(const rtu_bands *bands, uint64_t index)

@@ -10,6 +10,14 @@
 
 #include "ray/dispatch.h"
 
+/* A pilot of a few waves goes first, so that samples can shrink where rays are very costly. */
+enum {
+    RTU_PILOT_WAVES = 16
+};
+
+/* The most waves that a sample should have, if the pilot took this many steps. */
+uint64_t rtu_affordable_waves(uint64_t pilot_steps);
+
 /* 0 if the dispatch is too small to be sampled. */
 uint64_t rtu_survey_waves(const rtu_grid *grid, uint64_t band_waves);
 
@@ -23,8 +31,11 @@ typedef struct {
     uint64_t chosen;
 } rtu_bands;
 
-/* How many of a dispatch's bands a sample takes. */
-uint64_t rtu_bands_to_sample(uint64_t total);
+/* All the bands of a dispatch. They are whole tracers long. */
+rtu_bands rtu_all_bands(const rtu_grid *grid, uint64_t resident_waves);
+
+/* Those that a sample takes. They are fewer, and then shorter, if waves are not affordable. */
+rtu_bands rtu_sample_bands(const rtu_grid *grid, rtu_bands all, uint64_t affordable_waves);
 
 /* The dispatch's wave that is number index of those in the chosen bands. It may be past the end. */
 uint64_t rtu_band_wave(const rtu_bands *bands, uint64_t index);

@@ -170,3 +170,16 @@ Test(sampling, the_bands_that_are_traced_are_the_ones_that_are_logged)
         }
     }
 }
+
+/* A 4K frame is 156 bands of 1664 waves. A sample may take 2^27 steps. */
+Test(sampling, costly_rays_get_fewer_bands_and_then_shorter_ones)
+{
+    const rtu_grid grid = {.waves = 259200};
+    const uint64_t cases[][3] = {
+        {1000, 16, 1664}, {8191, 9, 1664}, {131071, 4, 256}, {1000000000, 4, 4}};
+    for (size_t i = 0; i < RTU_COUNT_OF(cases); i++) {
+        uint64_t affordable = rtu_affordable_waves(RTU_PILOT_WAVES * cases[i][0]);
+        rtu_bands bands = rtu_sample_bands(&grid, rtu_all_bands(&grid, 1664), affordable);
+        cr_expect(bands.chosen == cases[i][1] && bands.band_waves == cases[i][2], "case %zu", i);
+    }
+}
