@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "rtusim/dxr.h"
+#include "rtusim/ray.h"
 
 typedef enum {
 #define RTU_COMMAND(id, ...) RTU_CMD_##id,
@@ -179,6 +180,7 @@ typedef struct {
         rtu_transition_command transition;
         rtu_aliasing_command aliasing;
         rtu_enhanced_command enhanced;
+        rtu_dispatch_rays_command dispatch_rays;
         rtu_shader_command shader;
         rtu_list_command list;
         rtu_fence_command fence;

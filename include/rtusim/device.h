@@ -38,9 +38,10 @@ typedef struct {
 typedef struct {
     const rtu_config *config; /* Copied. NULL is the default GPU. */
     rtu_callbacks callbacks;
-    bool timing_off;  /* Only build the structures and check the rules. */
-    uint32_t threads; /* Host threads; 0 is all. Never changes a result. */
-    bool vector_off;  /* Use no AVX2 even where the host has it. Never changes a result. */
+    bool timing_off;     /* Only build the structures and check the rules. */
+    uint32_t threads;    /* Host threads; 0 is all. Never changes a result. */
+    bool vector_off;     /* Use no AVX2 even where the host has it. Never changes a result. */
+    bool draws_pictures; /* Give each dispatch of generated rays a picture in its result. */
 } rtu_device_desc;
 
 /* The release, and the version of the model: equal model versions give equal reports. */

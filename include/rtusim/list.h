@@ -71,6 +71,7 @@ void rtu_list_emit(rtu_list *list, const rtu_postbuild_desc *desc, uint32_t sour
                    const rtu_address *sources);
 void rtu_list_copy_buffer(rtu_list *list, rtu_address dest, rtu_address source,
                           uint64_t size_bytes);
+void rtu_list_dispatch_rays(rtu_list *list, const rtu_dispatch_rays_command *dispatch);
 void rtu_list_shader(rtu_list *list, const rtu_shader_command *shader);
 
 void rtu_list_begin_marker(rtu_list *list, const char *text);

@@ -61,6 +61,11 @@ void rtu_list_copy_buffer(rtu_list *list, rtu_address dest, rtu_address source, 
     rtu_list_record(list, (rtu_command){.type = RTU_CMD_COPY_BUFFER, .copy_buffer = copy});
 }
 
+void rtu_list_dispatch_rays(rtu_list *list, const rtu_dispatch_rays_command *dispatch)
+{
+    rtu_list_record(list, (rtu_command){.type = RTU_CMD_DISPATCH_RAYS, .dispatch_rays = *dispatch});
+}
+
 void rtu_list_shader(rtu_list *list, const rtu_shader_command *shader)
 {
     rtu_shader_command kept = *shader;

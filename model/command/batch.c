@@ -13,6 +13,7 @@ static void destroy_pending(rtu_pending *operation)
         return;
     rtu_descriptor_clear(&operation->job.descriptor);
     rtu_recording_clear(&operation->job.recording);
+    free(operation->job.ray_info.picture.pixels);
     free(operation->sources);
     rtu_release(operation->result);
     rtu_release(operation->name);
@@ -124,6 +125,7 @@ void rtu_batch_settle(void *context)
 static rtu_operation describe(const rtu_device *device, const rtu_pending *operation)
 {
     const rtu_structure *result = operation->result;
+    bool is_dispatch = operation->job.kind == RTU_OP_DISPATCH_RAYS;
     return (rtu_operation){.name = operation->name->text,
                            .kind = operation->job.kind,
                            .line = operation->name->line,
@@ -131,7 +133,8 @@ static rtu_operation describe(const rtu_device *device, const rtu_pending *opera
                            .marker = operation->marker ? operation->marker->text : "",
                            .queue = device->checker.queues[operation->queue].name->text,
                            .structure =
-                               result && !result->is_blob ? &result->descriptor.info : NULL};
+                               result && !result->is_blob ? &result->descriptor.info : NULL,
+                           .rays = is_dispatch ? &operation->job.ray_info : NULL};
 }
 
 static bool time_operations(rtu_device *device, uint32_t queue)

@@ -42,13 +42,15 @@ static bool claim_dest(const copy *work, rtu_use use, uint64_t size_bytes, uint6
     return rtu_claim_range(work->checker, &claim, region) && rtu_check_overlaps(work->checker);
 }
 
-static bool write_structure(const copy *work, uint64_t size_bytes, bool is_deserialized)
+/* source is NULL for a deserialize. */
+static bool write_structure(const copy *work, uint64_t size_bytes, const rtu_structure *source)
 {
     rtu_region dest;
     if (!claim_dest(work, RTU_USE_COPY_DEST, size_bytes, 0, &dest) ||
         !rtu_pending_write(work->device, work->operation, dest, size_bytes))
         return false;
-    work->operation->result->is_deserialized = is_deserialized;
+    work->operation->result->is_deserialized = !source || source->is_deserialized;
+    work->operation->result->binding_step = source ? source->binding_step : 0;
     return true;
 }
 
@@ -130,7 +132,7 @@ static bool prepare_from_structure(const copy *work)
         return write_decoded(work, size_bytes);
     if (mode == RTU_COPY_SERIALIZE)
         return write_blob(work, &source->descriptor, size_bytes);
-    return write_structure(work, size_bytes, source->is_deserialized);
+    return write_structure(work, size_bytes, source);
 }
 
 static bool claim_blob_bytes(const copy *work, uint64_t size_bytes, rtu_region *region)
@@ -208,7 +210,7 @@ static bool prepare_from_blob(const copy *work)
     if (!rtu_blob_check(*blob, &damage))
         return RTU_REPORT(checker, RTU_RULE_DESERIALIZE_BLOB, "the blob at %s is unusable: %s",
                           rtu_address_text(checker, work->command->source), damage.text);
-    return write_structure(work, header.deserialized_bytes, true);
+    return write_structure(work, header.deserialized_bytes, NULL);
 }
 
 static bool prepare(const copy *work)

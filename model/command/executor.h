@@ -84,6 +84,7 @@ struct rtu_device {
     rtu_config config;
     rtu_callbacks callbacks;
     bool timing_off;
+    bool draws_pictures;
     rtu_threads *threads;
     rtu_workshop *workshop;
     rtu_timeline *timeline;
@@ -124,6 +125,7 @@ void rtu_execute_build(rtu_device *device, const rtu_listed *listed);
 void rtu_execute_copy(rtu_device *device, const rtu_listed *listed);
 void rtu_execute_emit(rtu_device *device, const rtu_listed *listed);
 void rtu_execute_copy_buffer(rtu_device *device, const rtu_listed *listed);
+void rtu_execute_dispatch_rays(rtu_device *device, const rtu_listed *listed);
 void rtu_execute_shader(rtu_device *device, const rtu_listed *listed);
 void rtu_execute_barrier(rtu_device *device, const rtu_listed *listed);
 

@@ -61,6 +61,7 @@ static bool set_result(rtu_device *device, rtu_pending *operation, rtu_region pl
         rtu_structure_create(place, storage, operation->name, device->checker.sequence);
     if (!operation->result)
         return false;
+    operation->result->origin_step = operation->result->binding_step = device->checker.now.step;
     operation->result->lacks_instances = operation->lacks_instances;
     operation->job.dest = operation->result->span;
     return true;

@@ -97,6 +97,7 @@ static void execute(rtu_device *device, const rtu_listed *listed)
         [RTU_CMD_COPY] = rtu_execute_copy,
         [RTU_CMD_EMIT] = rtu_execute_emit,
         [RTU_CMD_COPY_BUFFER] = rtu_execute_copy_buffer,
+        [RTU_CMD_DISPATCH_RAYS] = rtu_execute_dispatch_rays,
         [RTU_CMD_SHADER] = rtu_execute_shader,
         [RTU_CMD_BARRIER_UAV] = rtu_execute_barrier,
         [RTU_CMD_BARRIER_TRANSITION] = rtu_execute_barrier,

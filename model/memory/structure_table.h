@@ -33,6 +33,10 @@ typedef struct {
 
     rtu_label *origin; /* The operation that wrote it. */
     uint64_t origin_sequence;
+    uint64_t origin_step;
+    /* A TLAS holds its BLASes as they were at this step. 0 from a deserialize to the first trace.
+     */
+    uint64_t binding_step;
     rtu_ending ending;
     uint64_t last_claim_step;
 } rtu_structure;

@@ -9,6 +9,10 @@ static rtu_rule rule_of(rtu_finding_type type, const rtu_job *job)
         return RTU_RULE_NAN_PARTIAL;
     case RTU_FOUND_INDICES_CHANGED:
         return RTU_RULE_UPDATE_INDEX_MATCH;
+    case RTU_FOUND_RAY_NAN:
+        return RTU_RULE_RAY_NAN;
+    case RTU_FOUND_RAY_EXTENT:
+        return RTU_RULE_RAY_EXTENT;
     default:
         return job->kind == RTU_OP_UPDATE_TLAS ? RTU_RULE_UPDATE_INSTANCE_ACTIVITY
                                                : RTU_RULE_UPDATE_ACTIVITY;
@@ -18,6 +22,9 @@ static rtu_rule rule_of(rtu_finding_type type, const rtu_job *job)
 static const char *fault_text(rtu_checker *checker, rtu_rule rule, const rtu_job *job,
                               const rtu_finding *found)
 {
+    if (rule == RTU_RULE_RAY_NAN || rule == RTU_RULE_RAY_EXTENT)
+        return rtu_text(checker, "ray %" PRIu32 " has %s, and so misses", found->primitive,
+                        rule == RTU_RULE_RAY_NAN ? "a NaN" : "a TMin below 0 or above its TMax");
     if (rule == RTU_RULE_UPDATE_INSTANCE_ACTIVITY)
         return rtu_text(checker, "instance %" PRIu32 " has %s, unlike in the source",
                         found->primitive, found->value ? "a BLAS" : "a null BLAS");

@@ -23,6 +23,10 @@ typedef struct {
 bool rtu_claim_instances(rtu_checker *checker, const rtu_build_inputs *inputs,
                          rtu_instance_list *list);
 
+/* Finds the BLAS of each instance of a TLAS that is traced. sources starts out zeroed. */
+bool rtu_claim_traced_blases(rtu_checker *checker, rtu_structure *tlas,
+                             rtu_instance_source *sources);
+
 /* Checks that a structure, found at the address, is of this rtu_structure_type. */
 bool rtu_check_type(rtu_checker *checker, rtu_rule rule, rtu_part part, rtu_address address,
                     const rtu_structure *structure, uint32_t type);

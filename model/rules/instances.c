@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bvh/exchange.h"
 #include "rules/claims.h"
 #include "rules/inputs.h"
 
@@ -150,11 +151,27 @@ static cached_blas claim_blas(rtu_checker *checker, rtu_address address, uint32_
 }
 
 /* Many instances share a BLAS, so a direct-mapped cache spares nearly all the searches. */
+typedef struct {
+    uint32_t bits;
+    cached_blas *slots;
+} blas_cache;
+
+static bool open_cache(rtu_checker *checker, blas_cache *cache, uint32_t instance_count)
+{
+    cache->bits = rtu_min32(rtu_bit_width(instance_count) + 1, MAX_CACHE_BITS);
+    cache->slots = calloc((size_t)1 << cache->bits, sizeof *cache->slots);
+    return rtu_allocated(&checker->memory, cache->slots != NULL);
+}
+
+static cached_blas *slot_for(const blas_cache *cache, rtu_address address)
+{
+    return &cache->slots[(address >> 8) * 0x9e3779b97f4a7c15U >> (64 - cache->bits)];
+}
+
 static bool claim_blases(rtu_checker *checker, uint32_t count, rtu_instance_list *list)
 {
-    uint32_t cache_bits = rtu_min32(rtu_bit_width(count) + 1, MAX_CACHE_BITS);
-    cached_blas *cache = calloc((size_t)1 << cache_bits, sizeof *cache);
-    if (!rtu_allocated(&checker->memory, cache != NULL))
+    blas_cache cache;
+    if (!open_cache(checker, &cache, count))
         return false;
 
     rtu_finding faults[FAULT_COUNT] = {{0}};
@@ -168,14 +185,14 @@ static bool claim_blases(rtu_checker *checker, uint32_t count, rtu_instance_list
             continue;
 
         check_desc(checker, &desc, i, faults);
-        cached_blas *blas = &cache[(desc.blas >> 8) * 0x9e3779b97f4a7c15U >> (64 - cache_bits)];
+        cached_blas *blas = slot_for(&cache, desc.blas);
         if (blas->address != desc.blas)
             *blas = claim_blas(checker, desc.blas, i);
         source->blas = blas->bytes;
         source->blas_physical = blas->physical;
         list->lacks_instances |= !blas->bytes;
     }
-    free(cache);
+    free(cache.slots);
 
     report_fault(checker, RTU_RULE_INSTANCE_OPAQUE_CONFLICT, RTU_SEVERITY_ERROR,
                  faults[FAULT_OPACITY], "both force_opaque and force_non_opaque");
@@ -194,4 +211,48 @@ bool rtu_claim_instances(rtu_checker *checker, const rtu_build_inputs *inputs,
                                        inputs->count, list)
                          : claim_pointed_descs(checker, inputs, list);
     return has_descs && claim_blases(checker, inputs->count, list);
+}
+
+static cached_blas claim_traced_blas(rtu_checker *checker, const rtu_structure *tlas, rtu_rule rule,
+                                     rtu_address address, uint32_t instance)
+{
+    rtu_structure_claim claim = {RTU_USE_TRACED, RTU_NUMBERED("the BLAS of instance", instance),
+                                 address, rule, rule};
+    const rtu_structure *blas = rtu_claim_structure(checker, &claim);
+    if (blas && tlas->binding_step > 0 && blas->origin_step > tlas->binding_step)
+        RTU_REPORT(checker, rule, "%s was written by %s, after the TLAS from %s took it in",
+                   rtu_where_text(checker, claim.part, address),
+                   rtu_label_text(checker, blas->origin), rtu_label_text(checker, tlas->origin));
+    else if (blas && rtu_check_type(checker, rule, claim.part, address, blas, RTU_BOTTOM_LEVEL))
+        return (cached_blas){address, blas->span.bytes, blas->span.physical};
+    return (cached_blas){.address = address};
+}
+
+bool rtu_claim_traced_blases(rtu_checker *checker, rtu_structure *tlas,
+                             rtu_instance_source *sources)
+{
+    uint32_t count = (uint32_t)tlas->descriptor.info.primitives;
+    blas_cache cache;
+    if (!open_cache(checker, &cache, count))
+        return false;
+
+    /* A TLAS that lacks instances has been reported, and may keep their bad addresses. */
+    rtu_rule rule = tlas->binding_step ? RTU_RULE_TLAS_STALE : RTU_RULE_DESERIALIZE_BLAS_MISSING;
+    checker->is_reported[rule] = tlas->lacks_instances;
+    for (uint32_t i = 0; i < count; i++) {
+        rtu_address address = rtu_tlas_blas_address(tlas->span.bytes, i);
+        if (address == 0)
+            continue;
+        cached_blas *blas = slot_for(&cache, address);
+        if (blas->address != address)
+            *blas = claim_traced_blas(checker, tlas, rule, address, i);
+        sources[i].blas = blas->bytes;
+        sources[i].blas_physical = blas->physical;
+    }
+    free(cache.slots);
+
+    bool is_whole = tlas->lacks_instances || !checker->is_reported[rule];
+    if (is_whole && tlas->binding_step == 0)
+        tlas->binding_step = checker->now.step;
+    return is_whole;
 }

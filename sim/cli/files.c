@@ -132,6 +132,13 @@ bool rtu_files_spare(const rtu_files *files, const char *input_path, rtu_error *
     return true;
 }
 
+void rtu_files_withdraw(rtu_files *files, const rtu_output *output)
+{
+    pthread_mutex_lock(&files->lock);
+    rtu_output_close(&files->outputs[output - files->outputs]);
+    pthread_mutex_unlock(&files->lock);
+}
+
 bool rtu_files_use_stdout(const rtu_files *files)
 {
     for (size_t i = 0; i < files->count; i++) {
@@ -145,7 +152,7 @@ bool rtu_files_publish(rtu_files *files, rtu_error *error)
 {
     bool done = true;
     for (size_t i = 0; done && i < files->count; i++)
-        done = rtu_output_flush(&files->outputs[i], error);
+        done = !files->outputs[i].stream || rtu_output_flush(&files->outputs[i], error);
 
     pthread_mutex_lock(&files->lock);
     for (size_t i = 0; done && i < files->count; i++)

@@ -24,6 +24,9 @@ rtu_output *rtu_files_open(rtu_files *files, const char *path, rtu_error *error)
 /* False if an output would replace the file at this path, which may be NULL. */
 bool rtu_files_spare(const rtu_files *files, const char *input_path, rtu_error *error);
 
+/* Removes one file, and leaves its target as it was. */
+void rtu_files_withdraw(rtu_files *files, const rtu_output *output);
+
 bool rtu_files_use_stdout(const rtu_files *files);
 bool rtu_files_publish(rtu_files *files, rtu_error *error);
 

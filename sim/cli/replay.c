@@ -30,6 +30,7 @@ typedef struct {
     rtu_files *files;
     rtu_report_subject subject;
     rtu_reports reports;
+    bool awaits_picture; /* For --heatmap. */
     rtu_save *saves;
     size_t save_count;
     rtu_budget *budgets;
@@ -60,6 +61,8 @@ static void print_message(replay_run *run, uint64_t line, const char *severity, 
 static void on_operation(void *context, const rtu_operation *operation)
 {
     replay_run *run = context;
+    if (operation->rays && operation->rays->picture.pixels)
+        run->awaits_picture = false;
     rtu_reports_add_operation(&run->reports, operation);
 }
 
@@ -118,11 +121,13 @@ static bool create_device(replay_run *run, rtu_error *error)
     if (!run->config)
         return false;
 
+    run->awaits_picture = rtu_option_is_given(run->options, RTU_OPTION_HEATMAP);
     rtu_device_desc desc = {.config = run->config,
                             .callbacks = {run, on_operation, on_frame, on_diagnostic},
                             .timing_off = !run->subject.timed,
                             .threads = (uint32_t)threads,
-                            .vector_off = rtu_option_is_given(run->options, RTU_OPTION_NO_VECTOR)};
+                            .vector_off = rtu_option_is_given(run->options, RTU_OPTION_NO_VECTOR),
+                            .draws_pictures = run->awaits_picture};
     run->device = rtu_device_create(&desc, error);
     return run->device != NULL;
 }
@@ -227,7 +232,15 @@ static bool conclude(replay_run *run, rtu_error *error)
             return false;
     }
     rtu_reports_end(&run->reports);
-    return check_reports(run, error) && rtu_files_publish(run->files, error);
+    if (run->awaits_picture)
+        rtu_reports_withdraw(&run->reports, &rtu_heatmap_format, run->files);
+    if (!check_reports(run, error) || !rtu_files_publish(run->files, error))
+        return false;
+
+    /* After a broken rule, that is the likelier cause, and has been reported. */
+    return !run->awaits_picture || run->subject.totals.errors > 0 ||
+           rtu_fail(error, "--heatmap has nothing to draw: the input runs no dispatch_rays with "
+                           "a pattern=");
 }
 
 static void release(replay_run *run)

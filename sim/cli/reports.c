@@ -11,6 +11,7 @@ static const struct {
 } file_formats[] = {
     {RTU_OPTION_JSON, &rtu_json_format},
     {RTU_OPTION_CSV, &rtu_csv_format},
+    {RTU_OPTION_HEATMAP, &rtu_heatmap_format},
 };
 
 size_t rtu_reports_file_count(const rtu_options *options)
@@ -43,6 +44,8 @@ bool rtu_reports_open(rtu_reports *reports, const rtu_options *options,
             const rtu_output *output = rtu_files_open(files, paths->items[path], error);
             if (!output || !add_report(reports, file_formats[i].format, output, error))
                 return false;
+            if (file_formats[i].format == &rtu_heatmap_format && isatty(fileno(output->stream)))
+                return rtu_fail(error, "--heatmap would write a PNG to a terminal");
         }
     }
     if (rtu_files_use_stdout(files))
@@ -64,6 +67,15 @@ void rtu_reports_close(rtu_reports *reports)
         free(report->state);
     }
     free(reports->items);
+}
+
+void rtu_reports_withdraw(const rtu_reports *reports, const rtu_report_format *format,
+                          rtu_files *files)
+{
+    for (size_t i = 0; i < reports->count; i++) {
+        if (reports->items[i].report.format == format)
+            rtu_files_withdraw(files, reports->items[i].output);
+    }
 }
 
 bool rtu_reports_stream_to_terminal(const rtu_reports *reports)

@@ -29,6 +29,10 @@ bool rtu_reports_open(rtu_reports *reports, const rtu_options *options,
                       const rtu_report_format *terminal_format, rtu_files *files, rtu_error *error);
 void rtu_reports_close(rtu_reports *reports);
 
+/* After their end: publishes no file of this format. */
+void rtu_reports_withdraw(const rtu_reports *reports, const rtu_report_format *format,
+                          rtu_files *files);
+
 /* Whether one of them prints to a terminal while the replay runs. */
 bool rtu_reports_stream_to_terminal(const rtu_reports *reports);
 

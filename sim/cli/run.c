@@ -12,7 +12,7 @@ const rtu_subcommand rtu_run_subcommand = {
     .option_groups = RTU_GROUP_GPU | RTU_GROUP_REPLAY | RTU_GROUP_TIMING,
     .summary = "Replay a trace or a mesh and report cycles and bandwidth",
     .details = "INPUT is a .trace file, - for a trace on standard input, or a mesh file, which is "
-               "built, compacted and placed in a TLAS.",
+               "built, compacted, placed in a TLAS and traced.",
     .example = "rtusim run bunny.obj --json report.json",
     .main = run,
 };

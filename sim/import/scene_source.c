@@ -135,7 +135,17 @@ static bool draw(scene_source *source)
 {
     rtu_channel *channel = source->work.channel;
     rtu_command build = {.type = RTU_CMD_BUILD, .name = "TLAS", .build.desc = source->tlas};
+    rtu_command wait = {.type = RTU_CMD_BARRIER_UAV, .name = "wait for the TLAS"};
+    rtu_command rays = {.type = RTU_CMD_DISPATCH_RAYS,
+                        .name = "primary rays",
+                        .dispatch_rays = {.tlas = source->tlas.dest,
+                                          .pattern = RTU_PATTERN_PRIMARY,
+                                          .mask = ALL_RAYS_MASK,
+                                          .width = PICTURE_WIDTH,
+                                          .height = PICTURE_HEIGHT,
+                                          .depth = 1}};
     return write_instances(source) && rtu_channel_send(channel, &build, NULL) &&
+           rtu_channel_send(channel, &wait, NULL) && rtu_channel_send(channel, &rays, NULL) &&
            rtu_channel_send(channel, &(rtu_command){.type = RTU_CMD_FRAME}, NULL);
 }
 

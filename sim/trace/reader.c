@@ -35,10 +35,14 @@ bool rtu_reader_run_version(rtu_reader *reader, rtu_statement *statement)
 static bool run_statement(rtu_reader *reader, const rtu_line *line)
 {
     static rtu_reader_run_function *const functions[RTU_SYNTAX_COUNT] = {
-        [RTU_CMD_BUFFER] = rtu_reader_run_buffer,     [RTU_CMD_FREE] = rtu_reader_run_free,
-        [RTU_CMD_WRITE] = rtu_reader_run_write,       [RTU_CMD_READ] = rtu_reader_run_read,
-        [RTU_CMD_IDENTIFY] = rtu_reader_run_identify, [RTU_CMD_EXPECT] = rtu_reader_run_expect,
+        [RTU_CMD_BUFFER] = rtu_reader_run_buffer,
+        [RTU_CMD_FREE] = rtu_reader_run_free,
+        [RTU_CMD_WRITE] = rtu_reader_run_write,
+        [RTU_CMD_READ] = rtu_reader_run_read,
+        [RTU_CMD_IDENTIFY] = rtu_reader_run_identify,
+        [RTU_CMD_EXPECT] = rtu_reader_run_expect,
         [RTU_CMD_BUILD] = rtu_reader_run_build,
+        [RTU_CMD_DISPATCH_RAYS] = rtu_reader_run_dispatch_rays,
 #define RTU_COMMAND(id, function, ...) [RTU_TEXT_##id] = rtu_reader_run_##function,
 #include "trace/text_commands.def"
 #undef RTU_COMMAND

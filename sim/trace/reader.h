@@ -108,6 +108,7 @@ rtu_reader_run_function rtu_reader_run_read;
 rtu_reader_run_function rtu_reader_run_identify;
 rtu_reader_run_function rtu_reader_run_expect;
 rtu_reader_run_function rtu_reader_run_build;
+rtu_reader_run_function rtu_reader_run_dispatch_rays;
 
 /* Reads a repeat, from its opening line to its end, into the body. */
 bool rtu_repeat_keep(rtu_reader *reader, const rtu_line *opening);

@@ -172,8 +172,6 @@ static bool fail_unknown_command(const rtu_words *words, rtu_error *error)
     char both[PHRASE_BYTES];
     make_phrase(words, 1, first);
     make_phrase(words, words->count > 1 ? 2 : 1, both);
-    if (strcmp(first, "dispatch_rays") == 0)
-        return rtu_fail(error, "dispatch_rays is not supported by this version of rtusim");
 
     rtu_nearest single = {.word = first};
     rtu_nearest pair = {.word = both};

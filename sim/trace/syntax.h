@@ -88,7 +88,7 @@ typedef struct {
 extern const rtu_syntax rtu_syntaxes[RTU_SYNTAX_COUNT];
 
 enum {
-    RTU_USAGE_BYTES = 200
+    RTU_USAGE_BYTES = 256
 };
 
 /* Such as "load ADDRESS file= [offset=] [size=]". */

@@ -102,7 +102,7 @@ Test(scenes, a_lone_mesh_is_built_compacted_and_traced)
     rtu_program_write(&program, "a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nl 1 2\n");
     cr_assert_eq(rtu_program_run(&program, "check a.obj --json report.json"), 0, "%s", program.err);
     cr_expect_not_null(strstr(program.err, "note: points and lines left out: 1"));
-    expect_work(&program, 0, "BLAS;compacted BLAS;TLAS;");
+    expect_work(&program, 0, "BLAS;compacted BLAS;TLAS;primary rays;");
     rtu_program_close(&program);
 }
 
@@ -114,8 +114,8 @@ Test(scenes, static_meshes_are_compacted_and_skinned_ones_updated)
     cr_assert_eq(rtu_program_run(&program, "check '%s' --frames 3 --json report.json", arm), 0);
     cr_expect_eq(json_array_size(rtu_json_find(program.json, "diagnostics")), 0);
     cr_expect_not_null(strstr(program.err, "an earlier one drives their nodes: 1"));
-    expect_work(&program, 0, "BLAS 0 arm;BLAS 1 crate;compacted BLAS 1 crate;TLAS;");
-    expect_work(&program, 2, "updated BLAS 0 arm;TLAS;");
+    expect_work(&program, 0, "BLAS 0 arm;BLAS 1 crate;compacted BLAS 1 crate;TLAS;primary rays;");
+    expect_work(&program, 2, "updated BLAS 0 arm;TLAS;primary rays;");
     expect_work(&program, 3, "");
     rtu_program_close(&program);
 }
@@ -194,7 +194,7 @@ Test(scenes, builds_that_overflow_the_scratch_go_in_batches)
     cr_assert_eq(status, 0, "%s", program.err);
     expect_work(&program, 0,
                 "BLAS 0 a;BLAS 1 b;compacted BLAS 0 a;compacted BLAS 1 b;"
-                "BLAS 2 c;compacted BLAS 2 c;TLAS;");
+                "BLAS 2 c;compacted BLAS 2 c;TLAS;primary rays;");
     rtu_program_close(&program);
 }
 

@@ -46,7 +46,12 @@ Test(mistakes, in_the_form_of_a_line)
         {"emit 0 dest=0 sources=1,", 1, "a value is missing"},
         {"buffer b size=4 state=copy_source,index_buffer", 1, "join several with '|'"},
         {"read x u8 0 after=fence", 1, "FENCE:VALUE"},
-        {"dispatch_rays tlas=0", 1, "not supported by this version"},
+        {"dispatch_rays tlas=0", 1, "needs rays="},
+        {"dispatch_rays tlas=0 pattern=ao width=8", 1, "needs height="},
+        {"dispatch_rays tlas=0 width=8 height=8", 1, "width= needs pattern="},
+        {"dispatch_rays tlas=0 pattern=ao width=8 height=8 hits=0", 1, "hits= is for given rays"},
+        {"dispatch_rays tlas=0 pattern=ao width=8 height=8 bounces=1", 1, "needs pattern=path"},
+        {"dispatch_rays tlas=0 pattern=ao width=8 height=8 samples=0", 1, "must be above 0"},
     };
     trace_expect_mistakes(mistakes, RTU_COUNT_OF(mistakes));
 }

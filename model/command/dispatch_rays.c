@@ -1,0 +1,81 @@
+/* Dispatches of rays. */
+#include "command/batch.h"
+#include "command/outputs.h"
+#include "rules/inputs.h"
+#include "rules/rays.h"
+
+static bool claim_scene(rtu_device *device, rtu_pending *operation, rtu_address address)
+{
+    rtu_checker *checker = &device->checker;
+    rtu_structure_claim claim = {RTU_USE_TRACED, RTU_PART("the TLAS"), address,
+                                 RTU_RULE_TRACE_TLAS_VALID, RTU_RULE_TRACE_TLAS_VALID};
+    rtu_structure *tlas = rtu_claim_structure(checker, &claim);
+    if (!tlas ||
+        !rtu_check_type(checker, claim.valid_rule, claim.part, address, tlas, RTU_TOP_LEVEL))
+        return false;
+
+    rtu_instance_source *sources =
+        rtu_pending_sources(device, operation, tlas->descriptor.info.primitives, sizeof *sources);
+    operation->job.source = rtu_pending_read(operation, tlas);
+    operation->job.instances = sources;
+    return sources && rtu_claim_traced_blases(checker, tlas, sources);
+}
+
+static bool claim_records(rtu_checker *checker, rtu_use use, rtu_part part, rtu_address address,
+                          uint64_t size_bytes, rtu_span *span)
+{
+    rtu_claim claim = {.use = use,
+                       .part = part,
+                       .address = address,
+                       .size_bytes = size_bytes,
+                       .size_rule = RTU_RULE_RANGE_MAPPED,
+                       .alignment = sizeof(float),
+                       .align_rule = RTU_RULE_RAY_ALIGN};
+    rtu_region region;
+    bool is_claimed = rtu_claim_range(checker, &claim, &region);
+    *span = rtu_region_span(region);
+    return is_claimed;
+}
+
+static uint64_t hit_bytes(const rtu_dispatch_rays_command *command)
+{
+    bool has_hits = command->pattern == RTU_PATTERN_GIVEN && command->hits != 0;
+    return has_hits ? command->count * sizeof(rtu_hit) : 0;
+}
+
+static bool prepare(rtu_device *device, rtu_pending *operation,
+                    const rtu_dispatch_rays_command *command)
+{
+    rtu_checker *checker = &device->checker;
+    rtu_job *job = &operation->job;
+    rtu_check_list_type(checker, true, false);
+    if (!rtu_check_dispatch(checker, command))
+        return false;
+
+    uint64_t ray_bytes =
+        command->pattern == RTU_PATTERN_GIVEN ? command->count * sizeof(rtu_ray) : 0;
+    bool is_claimed = command->tlas == 0 || claim_scene(device, operation, command->tlas);
+    is_claimed &= claim_records(checker, RTU_USE_RAYS, RTU_PART("the rays"), command->rays,
+                                ray_bytes, &job->rays);
+    is_claimed &= claim_records(checker, RTU_USE_HITS, RTU_PART("the hits"), command->hits,
+                                hit_bytes(command), &job->dest);
+
+    /* Rays come back to the same nodes, so even a small scene makes a large batch. */
+    job->dispatch = *command;
+    job->wants_picture = device->draws_pictures;
+    operation->footprint_bytes += rtu_dispatch_threads(command) * RTU_LINE_BYTES;
+    return is_claimed && rtu_check_overlaps(checker);
+}
+
+void rtu_execute_dispatch_rays(rtu_device *device, const rtu_listed *listed)
+{
+    const rtu_dispatch_rays_command *command = &listed->command->dispatch_rays;
+    rtu_pending *operation = rtu_pending_begin(device, listed, RTU_OP_DISPATCH_RAYS, command->tlas);
+    if (!operation)
+        return;
+
+    bool can_run = prepare(device, operation, command);
+    if (!can_run)
+        rtu_mark_lost(&device->checker, command->hits, hit_bytes(command));
+    rtu_pending_end(device, operation, can_run);
+}

@@ -1,0 +1,10 @@
+/* The rules of a dispatch of rays that need no address. */
+#ifndef RTU_RULES_RAYS_H
+#define RTU_RULES_RAYS_H
+
+#include "rtusim/ray.h"
+#include "rules/checker.h"
+
+bool rtu_check_dispatch(rtu_checker *checker, const rtu_dispatch_rays_command *command);
+
+#endif
