@@ -109,6 +109,11 @@ step_identical() {
     done
 }
 
+step_embree() {
+    build_variant gcc test_embree
+    "$work/gcc/test_embree" --verbose=1
+}
+
 # It only shows that the benchmark works: a shared machine's times mean little.
 step_bench() {
     build_variant gcc rtusim_bench

@@ -13,6 +13,7 @@ typedef struct {
     const rtu_mesh *mesh; /* NULL for a group that makes its own input. */
     bool has_rate_target;
     bool has_thread_target;
+    bool has_frame_target;
 } bench_input;
 
 void bench_lbvh(const bench_input *input);
@@ -23,6 +24,8 @@ void bench_threads(const bench_input *input);
 void bench_memory(const bench_input *input);
 void bench_small(const bench_input *input);
 void bench_sampling(const bench_input *input);
+void bench_rays(const bench_input *input);
+void bench_frame(const bench_input *input);
 void bench_checking(const bench_input *input);
 
 /* Different meshes of that many triangles each. */

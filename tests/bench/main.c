@@ -29,6 +29,8 @@ static const struct {
     {"threads", bench_threads, true, "timed builds on two host threads, M triangles/s"},
     {"small", bench_small, false, "many small builds before one barrier, M triangles/s"},
     {"sampling", bench_sampling, true, "sampled caches against exact ones, on mixed builds"},
+    {"rays", bench_rays, true, "given rays with hits, every one traced, M rays/s"},
+    {"frame", bench_frame, true, "a sampled 3840 x 2160 diffuse dispatch against the exact one"},
     {"checking", bench_checking, false, "the rules alone, on growing command streams"},
     {"memory", bench_memory, true, "peak host memory of one build, its inputs included"},
 };
@@ -39,12 +41,13 @@ static const struct {
     const char *name;
     bool has_rate_target;
     bool has_thread_target;
+    bool has_frame_target;
     bool generated;
     rtu_shape shape;
 } MESHES[] = {
     {"bunny", .has_rate_target = true},
     {"apartment", .has_rate_target = true},
-    {"dragon", .has_rate_target = true, .has_thread_target = true},
+    {"dragon", .has_rate_target = true, .has_thread_target = true, .has_frame_target = true},
     {.name = "house"},
     {.name = "engine"},
     {"city", .generated = true, .shape = RTU_SHAPE_CITY},
@@ -181,6 +184,7 @@ static void run_on_meshes(plan *chosen, void (*run)(const bench_input *input))
         input.mesh = mesh_at(chosen, i);
         input.has_rate_target = MESHES[i].has_rate_target;
         input.has_thread_target = MESHES[i].has_thread_target;
+        input.has_frame_target = MESHES[i].has_frame_target;
         if (input.mesh)
             run(&input);
         else

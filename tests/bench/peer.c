@@ -95,3 +95,29 @@ void peer_build(void *context)
         rtcCommitScene(embree->scenes[i]);
     }
 }
+
+static void intersect(RTCScene scene, struct RTCRayHit *query)
+{
+#if RTU_EMBREE_MAJOR >= 4
+    rtcIntersect1(scene, query, NULL);
+#else
+    struct RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    rtcIntersect1(scene, &context, query);
+#endif
+}
+
+void peer_trace(void *context)
+{
+    const peer_rays *work = context;
+    for (uint32_t i = 0; i < work->set.count; i++) {
+        const rtu_ray *ray = &work->set.rays[i];
+        struct RTCRayHit query = {
+            .ray = {ray->origin[0], ray->origin[1], ray->origin[2], ray->t_min, ray->direction[0],
+                    ray->direction[1], ray->direction[2], .tfar = ray->t_max, .mask = UINT32_MAX},
+            .hit = {.primID = RTU_NO_INDEX, .geomID = RTC_INVALID_GEOMETRY_ID}};
+        intersect(work->embree->scenes[0], &query);
+        work->hits[i] =
+            (rtu_hit){query.ray.tfar, query.hit.u, query.hit.v, .primitive = query.hit.primID};
+    }
+}

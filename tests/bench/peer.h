@@ -1,8 +1,8 @@
-/* Embree on one thread, as the peer that build rates are measured against. */
+/* Embree on one thread, as the peer that rates and hits are measured against. */
 #ifndef RTU_BENCH_PEER_H
 #define RTU_BENCH_PEER_H
 
-#include "import/mesh.h"
+#include "ray_sets.h"
 
 typedef enum {
     PEER_MEDIUM, /* Its default: a binned SAH build. */
@@ -21,5 +21,14 @@ void peer_destroy(peer *embree);
 
 /* Builds all the scenes again, or refits them. context is the peer. */
 void peer_build(void *context);
+
+typedef struct {
+    const peer *embree;
+    ray_set set;
+    rtu_hit *hits; /* Each gets its t, u, v and primitive. */
+} peer_rays;
+
+/* rtcIntersect1 on each ray, in the first scene. context is a peer_rays. */
+void peer_trace(void *context);
 
 #endif

@@ -22,8 +22,9 @@ static size_t find_counter(const char *key)
 static void on_operation(void *context, const rtu_operation *operation)
 {
     simulator *sim = context;
-    if (operation->structure)
-        sim->structures_written++;
+    sim->operations += operation->kind != RTU_OP_BARRIER;
+    if (operation->rays)
+        sim->dispatch_cycles = operation->cycles;
     if (operation->counters) {
         sim->dram_requests += operation->counters[sim->requests_counter];
         sim->dram_row_hits += operation->counters[sim->row_hits_counter];
@@ -44,6 +45,10 @@ void simulator_open(simulator *sim, simulator_options options)
     if (!config ||
         !rtu_config_set(config, "sim.caches", options.exact_caches ? "exact" : "sampled", &error))
         bench_fail("%s", error.text);
+    for (const char *const *pair = options.settings; pair && *pair; pair += 2) {
+        if (!rtu_config_set(config, pair[0], pair[1], &error))
+            bench_fail("%s", error.text);
+    }
 
     rtu_device_desc desc = {
         .config = config,
@@ -135,12 +140,32 @@ void simulator_record_updates(simulator *sim, const simulator_blas *blases, size
     rtu_list_barrier_uav(sim->list, 0);
 }
 
+rtu_address simulator_record_tlas(simulator *sim, rtu_address blas)
+{
+    rtu_instance_desc instance = {{{1}, {0, 1}, {0, 0, 1}}, 0xffU << 24, 0, blas};
+    rtu_build_desc desc = {.inputs = {RTU_TOP_LEVEL, .count = 1,
+                                      .instances = upload(sim, &instance, sizeof instance)}};
+    rtu_prebuild_info sizes = rtu_device_prebuild_info(sim->device, &desc.inputs);
+    desc.dest = simulator_buffer(sim, sizes.result_bytes, RTU_STATE_ACCELERATION_STRUCTURE);
+    desc.scratch = simulator_buffer(sim, sizes.scratch_bytes, RTU_STATE_UNORDERED_ACCESS);
+    simulator_record_builds(sim, &(simulator_blas){.desc = desc}, 1);
+    return desc.dest;
+}
+
+void simulator_give_rays(simulator *sim, rtu_dispatch_rays_command *command, const rtu_ray *rays,
+                         uint32_t count)
+{
+    command->count = count;
+    command->rays = upload(sim, rays, count * sizeof *rays);
+    command->hits = simulator_buffer(sim, count * sizeof(rtu_hit), RTU_STATE_UNORDERED_ACCESS);
+}
+
 void simulator_run(void *context)
 {
     simulator *sim = context;
-    uint64_t written_before = sim->structures_written;
+    uint64_t delivered_before = sim->operations;
     require(rtu_queue_submit(sim->device, NULL, 1, &sim->list));
     require(rtu_device_finish(sim->device, &sim->totals));
-    if (sim->structures_written == written_before || sim->totals.skipped_operations > 0)
-        bench_fail("the device did not deliver its builds");
+    if (sim->operations == delivered_before || sim->totals.skipped_operations > 0)
+        bench_fail("the device did not deliver its work");
 }

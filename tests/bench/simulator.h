@@ -7,14 +7,16 @@
 typedef struct {
     bool timing_off;
     bool exact_caches;
-    uint32_t threads; /* 0 stands for 1. */
+    uint32_t threads;            /* 0 stands for 1. */
+    const char *const *settings; /* NULL, or keys and values by turns, and then NULL. */
 } simulator_options;
 
 typedef struct {
     rtu_device *device;
     rtu_list *list;
     rtu_totals totals;
-    uint64_t structures_written;
+    uint64_t operations;      /* Delivered, other than barriers. */
+    uint64_t dispatch_cycles; /* Of the last dispatch of rays. */
     uint64_t dram_requests;
     uint64_t dram_row_hits;
     size_t requests_counter;
@@ -39,6 +41,13 @@ simulator_blas *simulator_prepare(simulator *sim, const rtu_mesh *meshes, size_t
 /* Record the builds, or updates in place, and then one barrier. */
 void simulator_record_builds(simulator *sim, const simulator_blas *blases, size_t count);
 void simulator_record_updates(simulator *sim, const simulator_blas *blases, size_t count);
+
+/* Records a TLAS of one instance and a barrier, and returns the TLAS. */
+rtu_address simulator_record_tlas(simulator *sim, rtu_address blas);
+
+/* Gives the command these rays, and a buffer for their hits. */
+void simulator_give_rays(simulator *sim, rtu_dispatch_rays_command *command, const rtu_ray *rays,
+                         uint32_t count);
 
 /* Submits the list and waits until every result is delivered. context is the simulator. */
 void simulator_run(void *context);
