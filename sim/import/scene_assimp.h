@@ -23,7 +23,7 @@ typedef struct {
     size_t instance_capacity;
 } rtu_scene_import;
 
-/* Fills in an empty scene, which the caller frees on failure too. */
+/* The caller frees the scene on failure too. */
 bool rtu_scene_from_assimp(rtu_scene *scene, const struct aiScene *from, rtu_error *error);
 
 /* The first node of that name, or RTU_NO_NODE. Counts an unclear name. */

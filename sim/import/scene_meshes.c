@@ -76,7 +76,7 @@ static bool allocate_influences(rtu_skin *skin, const rtu_skin *unwelded, size_t
                                 rtu_error *error)
 {
     skin->starts = calloc(vertices + 1, sizeof *skin->starts);
-    skin->influences = malloc((unwelded->starts[vertices] + vertices) * sizeof *skin->influences);
+    skin->influences = calloc(unwelded->starts[vertices] + vertices + 1, sizeof *skin->influences);
     return (skin->starts && skin->influences) || rtu_fail_no_memory(error);
 }
 

@@ -3,6 +3,7 @@
 
 #ifdef RTU_HAVE_ASSIMP
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "import/scene_assimp.h"
@@ -32,8 +33,9 @@ static bool add_node(rtu_scene_import *import, const char *name, uint32_t parent
 {
     rtu_scene *scene = import->scene;
     uint32_t node = scene->node_count;
-    if (!RTU_RESERVE(scene->nodes, import->node_capacity, node + 1U) ||
-        !RTU_RESERVE(import->names, import->name_capacity, node + 1U))
+    size_t count = (size_t)node + 1;
+    if (!RTU_RESERVE(scene->nodes, import->node_capacity, count) ||
+        !RTU_RESERVE(import->names, import->name_capacity, count))
         return rtu_fail_no_memory(import->error);
     scene->nodes[node] = (rtu_scene_node){.parent = parent, .local = local};
     import->names[node] = (rtu_node_name){name, node};
@@ -138,6 +140,7 @@ static bool import_all(rtu_scene_import *import, mesh_fate *fates)
                         : import->from->mNumAnimations ? ", only animation"
                                                        : "");
 
+    assert(import->names);
     qsort(import->names, scene->node_count, sizeof *import->names, compare_names);
     return import_used_meshes(import, fates) && rtu_scene_import_motions(import);
 }
@@ -146,7 +149,7 @@ bool rtu_scene_from_assimp(rtu_scene *scene, const struct aiScene *from, rtu_err
 {
     rtu_scene_import import = {.from = from, .scene = scene, .error = error};
     mesh_fate *fates = calloc(from->mNumMeshes + 1U, sizeof *fates);
-    scene->meshes = calloc(from->mNumMeshes + 1U, sizeof *scene->meshes);
+    *scene = (rtu_scene){.meshes = calloc(from->mNumMeshes + 1U, sizeof *scene->meshes)};
     bool imported = fates && scene->meshes ? import_all(&import, fates) : rtu_fail_no_memory(error);
     free(fates);
     free(import.names);
