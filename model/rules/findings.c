@@ -53,6 +53,9 @@ static bool follows_from_another(rtu_rule rule, const rtu_job *job, bool lacks_i
     switch (rule) {
     case RTU_RULE_UPDATE_INSTANCE_ACTIVITY:
         return lacks_instances;
+    case RTU_RULE_UPDATE_INDEX_MATCH:
+        return found[RTU_FOUND_INDEX_RANGE].count > 0 &&
+               found[RTU_FOUND_INDEX_RANGE].geometry == found[RTU_FOUND_INDICES_CHANGED].geometry;
     case RTU_RULE_UPDATE_ACTIVITY:
         return found[RTU_FOUND_INDEX_RANGE].count > 0 || found[RTU_FOUND_NAN_PARTIAL].count > 0 ||
                found[RTU_FOUND_INDICES_CHANGED].count > 0;
