@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/arithmetic.h"
+#include "command/record.h"
 #include "rtusim/support.h"
 
 enum {
@@ -71,24 +72,23 @@ static bool make_room(rtu_list *list, size_t size_bytes)
     return true;
 }
 
-void *rtu_list_keep(rtu_list *list, const void *items, size_t count, size_t item_bytes)
+/* Bytes that stay in place until the list is reset. The list remembers a failure. */
+static void *take(rtu_list *list, size_t size_bytes)
 {
-    if (!items || count == 0)
-        return NULL;
-
-    size_t padded_bytes = rtu_align_up(count * item_bytes, alignof(max_align_t));
-    if (count > SIZE_MAX / 2 / item_bytes || !make_room(list, padded_bytes)) {
+    size_t padded_bytes = rtu_align_up(size_bytes, alignof(max_align_t));
+    if (!make_room(list, padded_bytes)) {
         list->out_of_memory = true;
         return NULL;
     }
-    void *copy = list->block->bytes + list->block->used_bytes;
+    void *bytes = list->block->bytes + list->block->used_bytes;
     list->block->used_bytes += padded_bytes;
-    return memcpy(copy, items, count * item_bytes);
+    return bytes;
 }
 
 const char *rtu_list_keep_text(rtu_list *list, const char *text)
 {
-    return text ? rtu_list_keep(list, text, strlen(text) + 1, 1) : NULL;
+    char *copy = text ? take(list, strlen(text) + 1) : NULL;
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 void rtu_list_label(rtu_list *list, const char *name, uint64_t line)
@@ -99,12 +99,15 @@ void rtu_list_label(rtu_list *list, const char *name, uint64_t line)
 
 void rtu_list_append(rtu_list *list, rtu_command command)
 {
-    command.name = list->label_name;
-    command.line = list->label_line;
-    if (RTU_RESERVE(list->commands, list->capacity, list->count + 1))
-        list->commands[list->count++] = command;
-    else
+    void *attached = take(list, rtu_command_attached_bytes(&command));
+    if (!attached || !RTU_RESERVE(list->commands, list->capacity, list->count + 1)) {
         list->out_of_memory = true;
+        return;
+    }
+    rtu_command *copy = &list->commands[list->count++];
+    *copy = rtu_command_copy_into(&command, attached);
+    copy->name = list->label_name;
+    copy->line = list->label_line;
 }
 
 void rtu_list_record(rtu_list *list, rtu_command command)

@@ -16,14 +16,10 @@ struct rtu_list {
     bool out_of_memory;
 };
 
-/*
- * A copy that stays in place until the list is reset. NULL for NULL items or none, so that the
- * rules see what the caller passed, and when memory runs out, which the list remembers.
- */
-void *rtu_list_keep(rtu_list *list, const void *items, size_t count, size_t item_bytes);
+/* A copy that stays in place until the list is reset. NULL for NULL, and when memory runs out. */
 const char *rtu_list_keep_text(rtu_list *list, const char *text);
 
-/* Adds a record under the label. Its pointers must be kept ones. */
+/* Adds a deep copy of the record, under the label. */
 void rtu_list_append(rtu_list *list, rtu_command command);
 
 /* The same, for a call that makes only this record: it uses the label up. */
