@@ -79,7 +79,8 @@ static bool take_next(const rtu_range_map *map, rtu_region *rest, rtu_range *tak
     return true;
 }
 
-rtu_structure *rtu_table_next(rtu_region *rest)
+/* Gives the structures that overlap rest in turn, shortening rest each time, and then NULL. */
+static rtu_structure *next_in(rtu_region *rest)
 {
     rtu_range taken;
     return take_next(&rest->backing->contents, rest, &taken) ? taken.owner : NULL;
@@ -87,7 +88,7 @@ rtu_structure *rtu_table_next(rtu_region *rest)
 
 void rtu_table_end(rtu_region region, rtu_ending ending)
 {
-    for (rtu_structure *structure; (structure = rtu_table_next(&region));)
+    for (rtu_structure *structure; (structure = next_in(&region));)
         rtu_structure_end(structure, ending);
 }
 
@@ -127,7 +128,7 @@ void rtu_table_follow_copy(rtu_region dest, rtu_region source)
                            true);
 
     rest = source;
-    for (const rtu_structure *blob; (blob = rtu_table_next(&rest));) {
+    for (const rtu_structure *blob; (blob = next_in(&rest));) {
         if (!blob->is_blob || blob->ending.cause || !holds_whole(source, blob->place))
             continue;
         rtu_region place = {dest.backing, blob->place.offset + shift, blob->place.size_bytes};
@@ -157,7 +158,7 @@ void rtu_table_read(rtu_region region, uint8_t *data)
         memset(data, 0, region.size_bytes);
 
     rtu_region rest = region;
-    for (const rtu_structure *structure; (structure = rtu_table_next(&rest));) {
+    for (const rtu_structure *structure; (structure = next_in(&rest));) {
         if (!structure->storage || structure->ending.cause)
             continue;
         uint64_t base = structure->place.offset;

@@ -56,9 +56,6 @@ void rtu_table_add(rtu_structure *structure);
 /* The structure, live or ended, that covers this byte; NULL if there is none. */
 rtu_structure *rtu_table_find(const rtu_backing *backing, uint64_t offset);
 
-/* Gives the structures that overlap rest in turn, shortening rest each time, and then NULL. */
-rtu_structure *rtu_table_next(rtu_region *rest);
-
 void rtu_table_end(rtu_region region, rtu_ending ending);
 
 /* The GPU writes the region: what was in it ends, and its bytes are no longer lost. */
