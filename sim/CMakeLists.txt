@@ -1,5 +1,6 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # Everything but main(), so that the tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -8,6 +9,7 @@ add_library(rtusim_parts STATIC ${sources})
 target_include_directories(rtusim_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rtusim_parts
     PUBLIC librtusim PkgConfig::JANSSON PkgConfig::PNG PkgConfig::RTUSIM_XXHASH m)
+target_link_libraries(rtusim_parts PUBLIC PkgConfig::ZSTD Threads::Threads)
 
 if(RTUSIM_ASSIMP)
     pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
@@ -18,7 +20,18 @@ endif()
 add_executable(rtusim cli/main.c)
 target_link_libraries(rtusim PRIVATE rtusim_parts)
 
+# The recorder as an engine takes it: one header and one C file.
+set(recorder_folder ${PROJECT_BINARY_DIR}/recorder)
+set(recorder_pair ${recorder_folder}/rtusim_recorder.h ${recorder_folder}/rtusim_recorder.c)
+file(GLOB recorder_inputs CONFIGURE_DEPENDS record/* ${PROJECT_SOURCE_DIR}/include/rtusim/*)
+add_custom_command(OUTPUT ${recorder_pair} DEPENDS ${recorder_inputs}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${recorder_folder}
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/record/assemble.cmake)
+add_custom_target(recorder_pair DEPENDS ${recorder_pair})
+add_dependencies(rtusim recorder_pair)
+
 install(TARGETS rtusim)
+install(FILES ${recorder_pair} DESTINATION ${CMAKE_INSTALL_DATADIR}/rtusim/recorder)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/traces DESTINATION ${CMAKE_INSTALL_DATADIR}/rtusim)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/rtusim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)

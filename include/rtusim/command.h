@@ -46,6 +46,7 @@ enum rtu_gap {
 typedef struct {
     uint32_t profile;
     uint32_t sizes;
+    uint64_t sized_by; /* An rtu_device_sizing_id, or 0. For readers; a device ignores it. */
 } rtu_profile_command;
 
 /* The buffer takes the command's name. The answer is its address. */

@@ -56,6 +56,12 @@ void rtu_device_destroy(rtu_device *device);
 rtu_prebuild_info rtu_device_prebuild_info(const rtu_device *device,
                                            const rtu_build_inputs *inputs);
 
+/*
+ * A hash of the model's version and of the builder's and the node format's parameters. Devices with
+ * the same one ask for the same buffer sizes.
+ */
+uint64_t rtu_device_sizing_id(const rtu_device *device);
+
 /* Executes the next command of the stream. answer may be NULL; command.h says who gives one. */
 rtu_status rtu_device_execute(rtu_device *device, const rtu_command *command, uint64_t *answer);
 

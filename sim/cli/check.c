@@ -9,7 +9,7 @@ static rtu_exit_status check(const rtu_options *options)
 const rtu_subcommand rtu_check_subcommand = {
     .name = "check",
     .operand = "INPUT",
-    .option_groups = RTU_GROUP_GPU | RTU_GROUP_REPLAY,
+    .option_groups = RTU_GROUP_GPU | RTU_GROUP_REPLAY | RTU_GROUP_REPORT,
     .summary = "Replay without timing and list the broken rules",
     .details = "INPUT is as for 'rtusim run'. The reports are the same too, less the timing.",
     .example = "rtusim check level.trace",

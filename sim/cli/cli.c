@@ -8,9 +8,9 @@
 #include "report/output.h"
 #include "rtusim/support.h"
 
-const rtu_subcommand *const rtu_subcommands[] = {&rtu_run_subcommand, &rtu_check_subcommand,
-                                                 &rtu_config_subcommand, &rtu_explain_subcommand,
-                                                 NULL};
+const rtu_subcommand *const rtu_subcommands[] = {&rtu_run_subcommand,     &rtu_check_subcommand,
+                                                 &rtu_convert_subcommand, &rtu_config_subcommand,
+                                                 &rtu_explain_subcommand, NULL};
 
 rtu_exit_status rtu_cli_fail(const rtu_error *error)
 {
@@ -38,12 +38,14 @@ static bool check_operands(const rtu_subcommand *subcommand, const rtu_words *op
                            rtu_error *error)
 {
     const char *operand = subcommand->operand;
-    size_t allowed = *operand ? 1 : 0;
+    const char *second = strchr(operand, ' ');
+    size_t allowed = (size_t)(*operand != '\0') + (second != NULL);
     if (operands->count > allowed)
         return rtu_fail(error, "unexpected argument '%s'; see 'rtusim %s --help'",
                         operands->items[allowed], subcommand->name);
     if (operands->count < allowed && *operand != '[')
-        return rtu_fail(error, "missing %s; see 'rtusim %s --help'", operand, subcommand->name);
+        return rtu_fail(error, "missing %s; see 'rtusim %s --help'",
+                        second && operands->count > 0 ? second + 1 : operand, subcommand->name);
     return true;
 }
 

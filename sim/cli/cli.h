@@ -12,7 +12,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *operand; /* In brackets if it may be left out; "" if there is none. */
+    const char *operand; /* One or two words, or ""; in brackets if it may be left out. */
     unsigned option_groups;
     const char *summary;
     const char *details;
@@ -22,6 +22,7 @@ typedef struct {
 
 extern const rtu_subcommand rtu_run_subcommand;
 extern const rtu_subcommand rtu_check_subcommand;
+extern const rtu_subcommand rtu_convert_subcommand;
 extern const rtu_subcommand rtu_config_subcommand;
 extern const rtu_subcommand rtu_explain_subcommand;
 

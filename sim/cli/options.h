@@ -16,7 +16,9 @@ enum {
     RTU_GROUP_GENERAL = 0,
     RTU_GROUP_GPU = 1,
     RTU_GROUP_REPLAY = 2,
-    RTU_GROUP_TIMING = 4
+    RTU_GROUP_TIMING = 4,
+    RTU_GROUP_REPORT = 8,
+    RTU_GROUP_CONVERT = 16
 };
 
 typedef struct {

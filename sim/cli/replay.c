@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "cli/budget.h"
+#include "cli/conversion.h"
 #include "cli/gpu.h"
 #include "cli/progress.h"
 #include "cli/reports.h"
@@ -31,6 +32,7 @@ typedef struct {
     rtu_report_subject subject;
     rtu_reports reports;
     bool awaits_picture; /* For --heatmap. */
+    rtu_conversion *conversion;
     rtu_save *saves;
     size_t save_count;
     rtu_budget *budgets;
@@ -94,6 +96,12 @@ static bool on_progress(void *context, double share)
     return !run->reports.failed;
 }
 
+static bool on_command(void *context, const rtu_command *command, uint64_t answer, rtu_error *error)
+{
+    replay_run *run = context;
+    return rtu_conversion_add(run->conversion, command, answer, error);
+}
+
 static bool read_budgets(replay_run *run, rtu_error *error)
 {
     const rtu_words *texts = &run->options->values[RTU_OPTION_BUDGET];
@@ -154,10 +162,24 @@ static bool open_source(replay_run *run, rtu_error *error)
                                   .frame_count = (uint32_t)frames,
                                   .context = run,
                                   .on_progress = on_progress,
-                                  .on_note = on_note};
+                                  .on_note = on_note,
+                                  .on_command = run->conversion ? on_command : NULL};
     run->source = rtu_source_open(run->input_path, &options, &run->error);
     run->input_is_at_fault = !run->source;
     return run->source != NULL;
+}
+
+static bool open_conversion(replay_run *run, rtu_error *error)
+{
+    if (run->options->operands.count < 2)
+        return true;
+    rtu_conversion_desc desc = {.input_path = run->input_path,
+                                .output_path = run->options->operands.items[1],
+                                .compresses = rtu_option_is_given(run->options, RTU_OPTION_ZSTD),
+                                .sizing_id = rtu_device_sizing_id(run->device),
+                                .files = run->files};
+    run->conversion = rtu_conversion_open(&desc, error);
+    return run->conversion != NULL;
 }
 
 static bool open_outputs(replay_run *run, const rtu_report_format *terminal_format,
@@ -172,7 +194,8 @@ static bool open_outputs(replay_run *run, const rtu_report_format *terminal_form
         if (!rtu_save_open(&run->saves[i], requests->items[i], run->files, error))
             return false;
     }
-    return rtu_reports_open(&run->reports, run->options, terminal_format, run->files, error) &&
+    return open_conversion(run, error) &&
+           rtu_reports_open(&run->reports, run->options, terminal_format, run->files, error) &&
            rtu_files_spare(run->files, run->input_path, error) &&
            rtu_files_spare(run->files, rtu_gpu_file(run->options), error);
 }
@@ -180,8 +203,8 @@ static bool open_outputs(replay_run *run, const rtu_report_format *terminal_form
 /* Everything that can be refused is, before any time is spent. */
 static bool prepare(replay_run *run, const rtu_report_format *terminal_format, rtu_error *error)
 {
-    size_t file_count =
-        rtu_reports_file_count(run->options) + run->options->values[RTU_OPTION_SAVE].count;
+    size_t file_count = rtu_reports_file_count(run->options) + RTU_CONVERSION_FILE_COUNT +
+                        run->options->values[RTU_OPTION_SAVE].count;
     run->files = rtu_files_create(file_count, error);
     return run->files && read_budgets(run, error) && create_device(run, error) &&
            open_outputs(run, terminal_format, error) && open_source(run, error);
@@ -231,6 +254,8 @@ static bool conclude(replay_run *run, rtu_error *error)
         if (!rtu_save_write(&run->saves[i], run->source, run->device, error))
             return false;
     }
+    if (run->conversion && !rtu_conversion_finish(run->conversion, error))
+        return false;
     rtu_reports_end(&run->reports);
     if (run->awaits_picture)
         rtu_reports_withdraw(&run->reports, &rtu_heatmap_format, run->files);
@@ -251,6 +276,7 @@ static void release(replay_run *run)
         rtu_device_destroy(run->device);
     rtu_reports_close(&run->reports);
     rtu_files_destroy(run->files);
+    rtu_conversion_close(run->conversion);
     for (size_t i = 0; i < run->save_count; i++)
         free(run->saves[i].buffer);
     free(run->saves);

@@ -48,7 +48,7 @@ bool rtu_reports_open(rtu_reports *reports, const rtu_options *options,
                 return rtu_fail(error, "--heatmap would write a PNG to a terminal");
         }
     }
-    if (rtu_files_use_stdout(files))
+    if (!terminal_format || rtu_files_use_stdout(files))
         return true;
 
     const rtu_output *terminal = rtu_files_open(files, "-", error);

@@ -4,18 +4,69 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "trace/hash_map.h"
 #include "trace/mistake.h"
+
+struct rtu_named_buffer {
+    rtu_address address;
+    uint64_t size_bytes;
+    UT_hash_handle hh;
+    char name[];
+};
+
+static bool keep_name(rtu_channel *channel, const rtu_command *command, rtu_address address)
+{
+    size_t name_bytes = strlen(command->name) + 1;
+    rtu_named_buffer *buffer = malloc(sizeof *buffer + name_bytes);
+    if (buffer) {
+        buffer->address = address;
+        buffer->size_bytes = command->buffer.size_bytes;
+        memcpy(buffer->name, command->name, name_bytes);
+        HASH_ADD(hh, channel->buffers, address, sizeof address, buffer);
+        if (buffer->hh.tbl)
+            return true;
+    }
+    free(buffer);
+    return rtu_fail_no_memory(channel->error);
+}
+
+static void forget_name(rtu_channel *channel, rtu_address address)
+{
+    rtu_named_buffer *buffer;
+    HASH_FIND(hh, channel->buffers, &address, sizeof address, buffer);
+    if (buffer)
+        HASH_DEL(channel->buffers, buffer);
+    free(buffer);
+}
+
+static void settle_sizes(const rtu_channel *channel, rtu_profile_command *profile)
+{
+    if (channel->options.overrides_sizes) {
+        profile->sizes = channel->options.sizes;
+    } else if (profile->sizes == RTU_SIZES_NATIVE && profile->sized_by != 0 &&
+               profile->sized_by != rtu_device_sizing_id(channel->device)) {
+        profile->sizes = RTU_SIZES_FOREIGN;
+        rtu_channel_note(channel, "its buffers were sized for another builder, node format or "
+                                  "version of the model, so it is replayed with sizes=foreign");
+    }
+}
 
 static bool execute(rtu_channel *channel, rtu_command *command, uint64_t *answer)
 {
     const rtu_source_options *options = &channel->options;
     command->line = channel->line;
-    if (command->type == RTU_CMD_PROFILE && options->overrides_sizes)
-        command->profile.sizes = options->sizes;
+    if (command->type == RTU_CMD_PROFILE)
+        settle_sizes(channel, &command->profile);
 
     channel->command_count++;
     if (rtu_device_execute(channel->device, command, answer) != RTU_OK)
         return rtu_fail_no_memory(channel->error);
+
+    if (command->type == RTU_CMD_FREE)
+        forget_name(channel, command->free.address);
+    if (command->type == RTU_CMD_BUFFER && command->name && channel->keeps_names &&
+        !keep_name(channel, command, *answer))
+        return false;
     return !options->on_command ||
            options->on_command(options->context, command, *answer, channel->error);
 }
@@ -57,4 +108,34 @@ void rtu_channel_note(const rtu_channel *channel, const char *format, ...)
     va_end(arguments);
     if (channel->options.on_note)
         channel->options.on_note(channel->options.context, channel->line, note.text);
+}
+
+bool rtu_channel_find_buffer(const rtu_channel *channel, const char *name, rtu_address *address,
+                             uint64_t *size_bytes, rtu_error *error)
+{
+    const rtu_named_buffer *found = NULL;
+    rtu_nearest nearest = {.word = name};
+    for (const rtu_named_buffer *buffer = channel->buffers; buffer; buffer = buffer->hh.next) {
+        rtu_nearest_offer(&nearest, buffer->name);
+        if (strcmp(buffer->name, name) == 0)
+            found = buffer;
+    }
+    if (!found)
+        return rtu_fail_unknown(error, "or freed buffer", &nearest);
+
+    *address = found->address;
+    *size_bytes = found->size_bytes;
+    return true;
+}
+
+void rtu_channel_free(rtu_channel *channel)
+{
+    rtu_named_buffer *buffer = channel->buffers;
+    HASH_CLEAR(hh, channel->buffers);
+    while (buffer) {
+        rtu_named_buffer *next = buffer->hh.next;
+        free(buffer);
+        buffer = next;
+    }
+    XXH3_freeState(channel->hash);
 }

@@ -12,6 +12,8 @@
 #include "rtusim/support.h"
 #include "trace/source.h"
 
+typedef struct rtu_named_buffer rtu_named_buffer;
+
 typedef struct {
     rtu_source_options options; /* Its defines last only while the format's open runs. */
     rtu_device *device;         /* NULL until the replay. Only for prebuild info and peeks. */
@@ -20,7 +22,10 @@ typedef struct {
 
     /* The reader keeps it at its place in the input. Records, notes and failures carry it. */
     uint64_t line;
+
     uint64_t command_count;
+    bool keeps_names;          /* For a format that has no find_buffer. */
+    rtu_named_buffer *buffers; /* The live ones, by address. */
 } rtu_channel;
 
 /* All that return bool return false with the cause in channel->error, which ends the replay. */
@@ -35,6 +40,12 @@ bool rtu_channel_progress(rtu_channel *channel, double share);
 
 /* Tells the user something that does not stop the replay. */
 void rtu_channel_note(const rtu_channel *channel, const char *format, ...) RTU_PRINTF(2);
+
+/* The latest live buffer of that name. */
+bool rtu_channel_find_buffer(const rtu_channel *channel, const char *name, rtu_address *address,
+                             uint64_t *size_bytes, rtu_error *error);
+
+void rtu_channel_free(rtu_channel *channel);
 
 typedef struct {
     /* Whether a path is of this format, by its name alone. */

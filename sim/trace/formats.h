@@ -5,6 +5,7 @@
 #include "trace/channel.h"
 
 extern const rtu_source_format rtu_text_format;
+extern const rtu_source_format rtu_rtb_format;
 extern const rtu_source_format rtu_scene_format;
 
 #endif

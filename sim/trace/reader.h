@@ -82,7 +82,8 @@ bool rtu_reader_send(rtu_reader *reader, const rtu_command *command, uint64_t *a
 void *rtu_reader_stage(rtu_reader *reader, size_t size_bytes);
 
 /* Sends a buffer command and defines its name. The address is 0 if the device refused it. */
-bool rtu_reader_add_buffer(rtu_reader *reader, rtu_command *command, rtu_address *address);
+bool rtu_reader_add_buffer(rtu_reader *reader, const char *name, rtu_command *command,
+                           rtu_address *address);
 
 /* The buffers of a mesh are named after it. */
 #define RTU_MESH_VERTICES ".vertices"

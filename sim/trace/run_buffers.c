@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "import/input_file.h"
+#include "trace/expression.h"
 #include "trace/reader.h"
 
 /* A larger file goes to the device in pieces, so that the host never holds it twice. */
@@ -9,11 +10,14 @@ enum {
     LOAD_PIECE_BYTES = 64 << 20
 };
 
-bool rtu_reader_add_buffer(rtu_reader *reader, rtu_command *command, rtu_address *address)
+bool rtu_reader_add_buffer(rtu_reader *reader, const char *name, rtu_command *command,
+                           rtu_address *address)
 {
     *address = 0;
+    if (!command->name)
+        command->name = name;
     rtu_symbol *buffer =
-        rtu_symbols_define(&reader->symbols, command->name, RTU_SYMBOL_BUFFER, reader->error);
+        rtu_symbols_define(&reader->symbols, name, RTU_SYMBOL_BUFFER, reader->error);
     if (!buffer || !rtu_reader_send(reader, command, address))
         return false;
 
@@ -72,14 +76,13 @@ static bool add_buffer_from_file(rtu_reader *reader, rtu_statement *statement, F
                         statement->file.path, file_bytes, *size_bytes);
 
     rtu_address address;
-    return rtu_reader_add_buffer(reader, &statement->command, &address) &&
+    return rtu_reader_add_buffer(reader, statement->name, &statement->command, &address) &&
            (address == 0 || copy_from_file(reader, statement, file, address, file_bytes));
 }
 
 bool rtu_reader_run_buffer(rtu_reader *reader, rtu_statement *statement)
 {
     rtu_buffer_command *buffer = &statement->command.buffer;
-    buffer->has_flags = rtu_statement_has(statement, &buffer->flags);
     if (!rtu_statement_has(statement, &buffer->state)) {
         if (buffer->heap == RTU_HEAP_UPLOAD)
             buffer->state = RTU_STATE_GENERIC_READ;
@@ -93,7 +96,7 @@ bool rtu_reader_run_buffer(rtu_reader *reader, rtu_statement *statement)
         return rtu_fail(reader->error, "buffer needs size= or file=");
 
     rtu_address address;
-    return rtu_reader_add_buffer(reader, &statement->command, &address);
+    return rtu_reader_add_buffer(reader, statement->name, &statement->command, &address);
 }
 
 static bool load_from_file(rtu_reader *reader, rtu_statement *statement, FILE *file,
@@ -147,9 +150,21 @@ static bool free_buffer(rtu_reader *reader, const char *name)
     return command.free.address == 0 || rtu_reader_send(reader, &command, NULL);
 }
 
+static bool free_address(rtu_reader *reader, const char *text)
+{
+    rtu_command command = {.type = RTU_CMD_FREE};
+    rtu_number address;
+    return rtu_expression_evaluate(&reader->symbols, text, &address, reader->error) &&
+           rtu_number_store(&address, sizeof(rtu_address), &command.free.address, reader->error) &&
+           rtu_reader_send(reader, &command, NULL);
+}
+
 bool rtu_reader_run_free(rtu_reader *reader, rtu_statement *statement)
 {
     const char *name = statement->name;
+    if (rtu_is_digit(*name))
+        return free_address(reader, name);
+
     const rtu_symbol *mesh =
         rtu_symbols_find(&reader->symbols, name, strlen(name), RTU_SYMBOL_MESH);
     if (!mesh || mesh->kinds & RTU_SYMBOL_BUFFER)

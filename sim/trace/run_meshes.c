@@ -25,9 +25,8 @@ static bool add_part_buffer(rtu_reader *reader, const char *mesh, const char *su
     rtu_part_name name = rtu_name_mesh_part(mesh, suffix);
     rtu_command command = {
         .type = RTU_CMD_BUFFER,
-        .name = name.text,
         .buffer = {.size_bytes = size_bytes, .state = RTU_STATE_NON_PIXEL_SHADER_RESOURCE}};
-    return rtu_reader_add_buffer(reader, &command, address) &&
+    return rtu_reader_add_buffer(reader, name.text, &command, address) &&
            (*address == 0 || rtu_channel_write(reader->channel, *address, data, size_bytes));
 }
 

@@ -5,12 +5,8 @@
 static const char *first_key(const rtu_statement *statement, const void *const *members, bool given)
 {
     for (; *members; members++) {
-        if (rtu_statement_has(statement, *members) != given)
-            continue;
-        const rtu_field *field = statement->syntax->fields;
-        while ((const char *)statement + field->offset != *members)
-            field++;
-        return field->key;
+        if (rtu_statement_has(statement, *members) == given)
+            return rtu_statement_field(statement, *members)->key;
     }
     return NULL;
 }
@@ -44,7 +40,5 @@ bool rtu_reader_run_dispatch_rays(rtu_reader *reader, rtu_statement *statement)
          (rtu_statement_has(statement, &camera->fov_degrees) && camera->fov_degrees == 0)))
         return rtu_fail(reader->error, "%s= must be above 0", command->samples ? "fov" : "samples");
 
-    camera->has_eye = rtu_statement_has(statement, camera->eye);
-    camera->has_target = rtu_statement_has(statement, camera->target);
     return rtu_reader_send(reader, &statement->command, NULL);
 }

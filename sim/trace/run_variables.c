@@ -163,6 +163,8 @@ bool rtu_reader_run_expect(rtu_reader *reader, rtu_statement *statement)
 
     rtu_order order = rtu_number_compare(&left, &right, within.real);
     rtu_command command = statement->command;
-    command.expect = (rtu_expect_command){statement->expect.outcomes & order, text};
+    command.expect.holds = statement->expect.outcomes & order;
+    if (!command.expect.text)
+        command.expect.text = text;
     return rtu_reader_send(reader, &command, NULL);
 }

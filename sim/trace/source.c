@@ -9,6 +9,7 @@
 /* The first that claims a path reads it. The last takes all the rest. */
 static const rtu_source_format *const formats[] = {
     &rtu_text_format,
+    &rtu_rtb_format,
     &rtu_scene_format,
 };
 
@@ -40,6 +41,7 @@ static bool set_up(rtu_source *source, const char *path)
     if (channel->options.frame_count > 0 && source->format != &rtu_scene_format)
         return rtu_fail(channel->error, "--frames is for mesh and scene files; this input lists "
                                         "its own frames");
+    channel->keeps_names = !source->format->find_buffer;
     source->reader = source->format->open(path, channel);
     channel->options.defines = NULL;
     channel->options.define_count = 0;
@@ -71,7 +73,7 @@ void rtu_source_close(rtu_source *source)
         return;
     if (source->reader)
         source->format->close(source->reader);
-    XXH3_freeState(source->channel.hash);
+    rtu_channel_free(&source->channel);
     free(source);
 }
 
@@ -95,6 +97,6 @@ bool rtu_source_find_buffer(const rtu_source *source, const char *name, rtu_addr
                             uint64_t *size_bytes, rtu_error *error)
 {
     if (!source->format->find_buffer)
-        return rtu_fail(error, "only a .trace names its buffers; convert the input to one");
+        return rtu_channel_find_buffer(&source->channel, name, address, size_bytes, error);
     return source->format->find_buffer(source->reader, name, address, size_bytes, error);
 }

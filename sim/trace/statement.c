@@ -90,6 +90,8 @@ bool rtu_statement_bind(rtu_binder *binder, const rtu_line *line, rtu_statement 
         if (statement->given & bit && !field->is_positional)
             return rtu_fail(error, "%s= is given twice", field->key);
         statement->given |= bit;
+        if (field->given_offset)
+            *(bool *)((char *)statement + field->given_offset) = true;
 
         const char *whole = line->text + word->start;
         const char *value = word->key_length > 0 ? whole + word->key_length + 1 : whole;

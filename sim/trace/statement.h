@@ -67,15 +67,21 @@ typedef struct {
     };
 } rtu_statement;
 
-/* Whether the line had the field that fills that member of the statement. */
+/* The field that fills that member of the statement, or else the one that ends the list. */
+static inline const rtu_field *rtu_statement_field(const rtu_statement *statement,
+                                                   const void *member)
+{
+    const rtu_field *field = statement->syntax->fields;
+    while (field->key && (const char *)statement + field->offset != member)
+        field++;
+    return field;
+}
+
+/* Whether the line had that field. */
 static inline bool rtu_statement_has(const rtu_statement *statement, const void *member)
 {
-    size_t offset = (size_t)((const char *)member - (const char *)statement);
-    for (size_t i = 0; statement->syntax->fields[i].key; i++) {
-        if (statement->syntax->fields[i].offset == offset)
-            return statement->given >> i & 1U;
-    }
-    return false;
+    const rtu_field *field = rtu_statement_field(statement, member);
+    return field->key && statement->given >> (field - statement->syntax->fields) & 1U;
 }
 
 /* Turns lines into statements. Start with symbols and folder set and the rest zero. */

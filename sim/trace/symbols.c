@@ -119,7 +119,7 @@ static bool find_constant(const char *name, size_t length, rtu_number *value)
     return true;
 }
 
-static bool check_name(const char *name, size_t length, rtu_error *error)
+bool rtu_name_check(const char *name, size_t length, rtu_error *error)
 {
     if (length > RTU_MAX_NAME_BYTES)
         return rtu_fail(error, "a name is longer than the limit of %d bytes", RTU_MAX_NAME_BYTES);
@@ -140,7 +140,7 @@ static bool check_name(const char *name, size_t length, rtu_error *error)
 static rtu_symbol *add_symbol(rtu_symbols *symbols, const char *name, size_t length,
                               rtu_error *error)
 {
-    if (!check_name(name, length, error))
+    if (!rtu_name_check(name, length, error))
         return NULL;
 
     rtu_symbol *symbol = calloc(1, sizeof *symbol + length + 1);

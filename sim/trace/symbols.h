@@ -69,6 +69,8 @@ static inline bool rtu_is_name_character(char c)
            c == '.' || (unsigned char)c >= 0x80;
 }
 
+bool rtu_name_check(const char *name, size_t length, rtu_error *error);
+
 /* NULL unless the name is of one of those kinds. */
 rtu_symbol *rtu_symbols_find(const rtu_symbols *symbols, const char *name, size_t length,
                              unsigned kinds);

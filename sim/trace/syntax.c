@@ -19,6 +19,7 @@ const rtu_enum_set rtu_enum_sets[RTU_ENUM_COUNT] = {
 #define NEED_REQUIRED .is_required = true
 #define NEED_OPTIONAL .is_required = false
 #define NEED_DEFAULT(value) .default_value = (value)
+#define NEED_GIVEN(member) .given_offset = offsetof(rtu_statement, command.member)
 /* Without an argument, this is the enumerator of the same name. */
 #define RTU_VALUE_ENUM(id) RTU_VALUE_ENUM, .enum_id = RTU_ENUM_##id
 
@@ -36,19 +37,22 @@ const rtu_enum_set rtu_enum_sets[RTU_ENUM_COUNT] = {
      .meaning = text},
 #define RTU_TEXT_FIELD(key, place, type, need, member, meaning)                                    \
     FIELD(key, place, type, need, member, member, meaning)
-#define RTU_PAIR_FIELD(key, place, type, need, member, second, meaning)                            \
+#define RTU_PAIR_FIELD(number, key, place, type, need, member, second, meaning)                    \
     FIELD(key, place, type, need, command.member, command.second, meaning)
-#define RTU_FIELD(key, place, type, need, member, meaning)                                         \
-    RTU_PAIR_FIELD(key, place, type, need, member, member, meaning)
+#define RTU_FIELD(number, key, place, type, need, member, meaning)                                 \
+    RTU_PAIR_FIELD(number, key, place, type, need, member, member, meaning)
+#define RTU_PACKET_FIELD(...)
 #define RTU_NO_FIELDS
 
 #define SIDE_HOST
-#define SIDE_GPU RTU_FIELD("name", KEYED, TEXT, OPTIONAL, name, "The operation's name in reports")
+#define SIDE_GPU                                                                                   \
+    RTU_FIELD(0, "name", KEYED, TEXT, OPTIONAL, name, "The operation's name in reports")
 #define SYNTAX(id, words, side, meaning, ...)                                                      \
     {id, words, meaning, (const rtu_field[]){__VA_ARGS__ SIDE_##side{0}}},
 
 const rtu_syntax rtu_syntaxes[RTU_SYNTAX_COUNT] = {
-#define RTU_COMMAND(id, member, ...) SYNTAX(RTU_CMD_##id, __VA_ARGS__)
+#define RTU_COMMAND(id, member, words, side, number, ...)                                          \
+    SYNTAX(RTU_CMD_##id, words, side, __VA_ARGS__)
 #include "rtusim/commands.def"
 #undef RTU_COMMAND
 #define RTU_COMMAND(id, member, ...) SYNTAX(RTU_TEXT_##id, __VA_ARGS__)

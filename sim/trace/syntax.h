@@ -66,6 +66,7 @@ typedef struct {
     size_t offset; /* In rtu_statement. */
     size_t size_bytes;
     size_t second_offset;
+    size_t given_offset; /* Of the bool that says whether a line had it; 0 if there is none. */
     const char *meaning;
 } rtu_field;
 

@@ -190,7 +190,7 @@ static bool add_number(rtu_binder *binder, const char *text, rtu_number_list *li
 }
 
 /* Text ends up in reports, so jansson, which writes them, judges what is not plain ASCII. */
-static bool check_utf8(const char *text, rtu_error *error)
+bool rtu_value_check_utf8(const char *text, rtu_error *error)
 {
     while (*text && (unsigned char)*text < 0x80)
         text++;
@@ -232,7 +232,7 @@ static bool parse_fence_point(rtu_binder *binder, const char *text, const char *
     if (!append_text(binder, text, (size_t)(colon - text), error))
         return false;
     *fence = finish_text(binder, start, error);
-    return *fence && check_utf8(*fence, error) &&
+    return *fence && rtu_value_check_utf8(*fence, error) &&
            parse_scalar(binder, colon + 1, sizeof *value, value, error);
 }
 
@@ -268,5 +268,5 @@ bool rtu_value_parse(rtu_binder *binder, const rtu_field *field, const char *tex
         break;
     }
     *(const char **)member = text;
-    return check_utf8(text, error);
+    return rtu_value_check_utf8(text, error);
 }

@@ -10,4 +10,6 @@ const char *rtu_value_expand(rtu_binder *binder, const char *text, rtu_error *er
 bool rtu_value_parse(rtu_binder *binder, const rtu_field *field, const char *text,
                      rtu_statement *statement, rtu_error *error);
 
+bool rtu_value_check_utf8(const char *text, rtu_error *error);
+
 #endif

@@ -41,8 +41,9 @@ static rtu_command bind(rtu_command_type type, const char *text)
 
 Test(records, buffers)
 {
-    rtu_command c = bind(RTU_CMD_BUFFER, "buffer b size=1KiB state=copy_source|index_buffer "
-                                         "heap=upload flags=4 pool=standard at=512 alias=768");
+    rtu_command c =
+        bind(RTU_CMD_BUFFER, "buffer b size=1KiB state=copy_source|index_buffer "
+                             "heap=upload flags=4 pool=standard at=512 alias=768 label=b");
     cr_expect_str_eq(c.name, "b");
     cr_expect(c.buffer.size_bytes == 1024 && c.buffer.state == 0x802 && c.buffer.heap == 2);
     cr_expect(c.buffer.flags == 4 && c.buffer.pool == RTU_POOL_STANDARD);
