@@ -26,6 +26,7 @@ void bench_small(const bench_input *input);
 void bench_sampling(const bench_input *input);
 void bench_rays(const bench_input *input);
 void bench_frame(const bench_input *input);
+void bench_reading(const bench_input *input);
 void bench_checking(const bench_input *input);
 
 /* Different meshes of that many triangles each. */

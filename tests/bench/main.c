@@ -32,6 +32,7 @@ static const struct {
     {"rays", bench_rays, true, "given rays with hits, every one traced, M rays/s"},
     {"frame", bench_frame, true, "a sampled 3840 x 2160 diffuse dispatch against the exact one"},
     {"checking", bench_checking, false, "the rules alone, on growing command streams"},
+    {"reading", bench_reading, false, "large inputs beside xxhsum and wc -w, MB/s"},
     {"memory", bench_memory, true, "peak host memory of one build, its inputs included"},
 };
 
