@@ -71,9 +71,10 @@ replay() {
 step_tsan() {
     local input
     fix_address_layout
-    build_variant tsan rtusim two_devices
+    build_variant tsan rtusim two_devices recorder_engine
     export TSAN_OPTIONS=halt_on_error=1:abort_on_error=1
     "${launcher[@]}" "$work/tsan/two_devices"
+    "${launcher[@]}" "$work/tsan/recorder_engine" "$work/tsan/engine.rtb"
     for input in traces/*.trace .ci/threads.trace; do
         echo "$input"
         replay "$work/tsan/rtusim" "$input" --threads 4
@@ -120,10 +121,10 @@ step_bench() {
     "$work/gcc/rtusim_bench" --quick bunny city
 }
 
-# The first code block in that language.
-block_of_api_guide() {
-    awk -v fence="\`\`\`$1" '$0 == fence { inside = 1; next } inside && /^```/ { exit } inside' \
-        docs/api.md
+# block_of_guide NAME LANGUAGE: the page's first code block in that language.
+block_of_guide() {
+    awk -v fence="\`\`\`$2" '$0 == fence { inside = 1; next } inside && /^```/ { exit } inside' \
+        "docs/$1.md"
 }
 
 # Installs, moves the tree, and builds the guide's example against it in both ways.
@@ -135,11 +136,12 @@ step_install() {
     mv "$work/install/prefix" "$prefix"
 
     quietly "$prefix/bin/rtusim" run "$prefix/share/rtusim/traces/tour.trace"
+    gcc -std=c11 "${warnings[@]}" -fsyntax-only "$prefix/share/rtusim/recorder/rtusim_recorder.c"
     groff -man -ww -z "$prefix/share/man/man1/rtusim.1" 2>&1 | awk '{ print } END { exit NR > 0 }'
 
     mkdir "$example"
-    block_of_api_guide c >"$example/example.c"
-    block_of_api_guide cmake >"$example/CMakeLists.txt"
+    block_of_guide api c >"$example/example.c"
+    block_of_guide api cmake >"$example/CMakeLists.txt"
     quietly cmake -S "$example" -B "$example/build" -DCMAKE_PREFIX_PATH="$prefix"
     quietly cmake --build "$example/build"
     "$example/build/example" | tee "$example/output"

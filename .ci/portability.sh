@@ -68,4 +68,23 @@ step_mingw() {
         -DCMAKE_C_STANDARD_INCLUDE_DIRECTORIES="$work/mingw/include" \
         -DRTUSIM_PROGRAM=OFF -DRTUSIM_WERROR=ON
     build "$work/mingw"
+    compile_recorder
+}
+
+# The assembled pair with nothing but xxHash, and its callers against Microsoft's d3d12.h.
+compile_recorder() {
+    local folder=$work/recorder
+    local compile=(x86_64-w64-mingw32-gcc-posix -std=c11 -O2 "${warnings[@]}" -I"$folder"
+        -isystem "$folder/include" -DXXH_INLINE_ALL)
+    rm -rf "$folder"
+    mkdir -p "$folder/include"
+    cp /usr/include/xxhash.h "$folder/include"
+    cmake -DOUTPUT="$folder" -P sim/record/assemble.cmake
+    "${compile[@]}" -pedantic -c "$folder/rtusim_recorder.c" -o "$folder/recorder.o"
+    compile_as_cpp "$folder/rtusim_recorder.h"
+
+    cp -r /usr/include/directx "$folder/include"
+    block_of_guide recorder c >"$folder/guide.c"
+    "${compile[@]}" tests/recorder/engine.c "$folder"/{guide.c,recorder.o} -pthread \
+        -o "$folder/engine.exe"
 }
