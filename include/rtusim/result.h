@@ -126,6 +126,7 @@ typedef struct {
     uint64_t errors; /* Folded repeats included. */
     uint64_t warnings;
     uint64_t skipped_operations;
+    bool has_foreign_sizes; /* As the last profile said. */
 } rtu_totals;
 
 /* "build_blas", "compact" and so on. */

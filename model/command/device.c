@@ -220,6 +220,7 @@ rtu_status rtu_device_finish(rtu_device *device, rtu_totals *totals)
     sums.errors = checker->diagnostics.errors;
     sums.warnings = checker->diagnostics.warnings;
     sums.skipped_operations = device->skipped_operations;
+    sums.has_foreign_sizes = checker->has_foreign_sizes;
     if (totals)
         *totals = sums;
     return status_of(device);

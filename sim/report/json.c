@@ -286,6 +286,8 @@ static json_t *new_input(json_writer *writer, const rtu_report_subject *subject)
     json_t *object = json_object();
     put(writer, object, "name", new_text(subject->input_name));
     put(writer, object, "xxh3", json_string(rtu_label_hash(subject->input_hash).text));
+    put(writer, object, "sizes",
+        json_string(subject->totals.has_foreign_sizes ? "foreign" : "native"));
     return object;
 }
 

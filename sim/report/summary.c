@@ -17,7 +17,7 @@ enum {
     TABLE_HEAD_LINES = 2, /* A blank line and the titles. */
     MAX_STRUCTURE_ROWS = 10,
     MAX_DISPATCH_ROWS = 5,
-    INPUT_NAME_COLUMNS = 38
+    INPUT_NAME_COLUMNS = 30
 };
 
 static size_t smaller(size_t a, size_t b)
@@ -64,6 +64,8 @@ static void print_totals(const rtu_report_subject *subject, FILE *stream)
     fprintf(stream, " on %s", rtu_text_fit(gpu, INPUT_NAME_COLUMNS).text);
     if (subject->override_count)
         fprintf(stream, " with %s", rtu_label_noun(subject->override_count, "override").text);
+    if (totals->has_foreign_sizes)
+        fputs(", foreign sizes", stream);
     fprintf(stream, "\n  Time    %s cycles, %s us, for %s in %s\n",
             rtu_label_count(usage->cycles).text, rtu_label_real(usage->time_us, 1).text,
             rtu_label_noun(usage->operations, "operation").text,

@@ -143,3 +143,20 @@ Test(cli_usage, explain_lists_every_rule_and_gives_the_fix_for_one)
     cr_expect(rtu_has_row(program.out, "Fix: Move or drop work"));
     rtu_program_close(&program);
 }
+
+Test(cli_usage, reports_say_which_sizes_were_in_force)
+{
+    static const char *const cases[][3] = {
+        {"run", "frame\n", "native"},
+        {"run --sizes foreign", "frame\n", "foreign"},
+        {"run", "profile xbox sizes=foreign\n", "foreign"},
+        {"run --sizes native", "profile xbox sizes=foreign\n", "native"},
+    };
+    for (size_t i = 0; i < RTU_COUNT_OF(cases); i++) {
+        rtu_program program = rtu_program_replay(cases[i][0], cases[i][1]);
+        cr_expect_str_eq(rtu_json_text(program.json, "input/sizes"), cases[i][2], "case %zu", i);
+        cr_expect_eq(strstr(program.out, "foreign sizes") != NULL,
+                     strcmp(cases[i][2], "foreign") == 0, "case %zu", i);
+        rtu_program_close(&program);
+    }
+}

@@ -34,7 +34,9 @@ Test(json, an_empty_replay_gives_a_whole_report)
     json_t *report = parse(&render);
 
     expect_json(report, "schema", "1");
-    expect_json(report, "input", "{\"name\": \"test.trace\", \"xxh3\": \"0000000000000abc\"}");
+    expect_json(
+        report, "input",
+        "{\"name\": \"test.trace\", \"xxh3\": \"0000000000000abc\", \"sizes\": \"native\"}");
     expect_json(report, "config/gpu", "\"xbox-series-x\"");
     expect_json(report, "config/gpu.clock_mhz", "1825");
     expect_json(report, "config/dram.gbps_per_pin", "14.0");
