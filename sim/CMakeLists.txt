@@ -1,6 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(CAPTURE_CODECS REQUIRED IMPORTED_TARGET liblz4 zlib)
 
 # Everything but main(), so that the tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -9,7 +10,7 @@ add_library(rtusim_parts STATIC ${sources})
 target_include_directories(rtusim_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rtusim_parts
     PUBLIC librtusim PkgConfig::JANSSON PkgConfig::PNG PkgConfig::RTUSIM_XXHASH m)
-target_link_libraries(rtusim_parts PUBLIC PkgConfig::ZSTD Threads::Threads)
+target_link_libraries(rtusim_parts PUBLIC PkgConfig::ZSTD PkgConfig::CAPTURE_CODECS Threads::Threads)
 
 if(RTUSIM_ASSIMP)
     pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)

@@ -77,7 +77,8 @@ typedef struct {
 } rtu_camera;
 
 typedef struct {
-    rtu_address tlas; /* With null, every ray misses. */
+    rtu_address tlas;      /* With null, every ray misses. */
+    uint32_t guessed_tlas; /* Not 0 if the input does not name it, so no rule applies to it. */
     uint32_t pattern;
     uint32_t flags; /* rtu_ray_flag */
     uint32_t mask;  /* As in DXR, 0 hits nothing and 0xff everything. */

@@ -132,6 +132,7 @@ static rtu_operation describe(const rtu_device *device, const rtu_pending *opera
                            .frame = operation->frame,
                            .marker = operation->marker ? operation->marker->text : "",
                            .queue = device->checker.queues[operation->queue].name->text,
+                           .caveat = operation->caveat,
                            .structure =
                                result && !result->is_blob ? &result->descriptor.info : NULL,
                            .rays = is_dispatch ? &operation->job.ray_info : NULL};

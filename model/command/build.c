@@ -179,6 +179,7 @@ static void flag_unknown_inputs(const build *work)
     if (unknown_bytes == 0)
         return;
     work->operation->lacks_instances = true;
+    work->operation->caveat = RTU_CAVEAT_UNKNOWN_INPUTS;
     RTU_REPORT(work->checker, RTU_RULE_CAPTURE_INPUT,
                "a shader may have written %" PRIu64 " bytes of its inputs, so it runs on older "
                "bytes or on zeros, and its tree and time may be far off",

@@ -1,4 +1,6 @@
 /* Dispatches of rays. */
+#include <string.h>
+
 #include "command/batch.h"
 #include "command/outputs.h"
 #include "rules/inputs.h"
@@ -19,6 +21,23 @@ static bool claim_scene(rtu_device *device, rtu_pending *operation, rtu_address 
     operation->job.source = rtu_pending_read(operation, tlas);
     operation->job.instances = sources;
     return sources && rtu_claim_traced_blases(checker, tlas, sources);
+}
+
+/*
+ * A wrong guess must blame neither this command nor a later one, so it reports nothing and leaves
+ * no access behind. Nothing then holds its scene back, and its job has to run at once.
+ */
+static bool claim_guessed_scene(rtu_device *device, rtu_pending *operation, rtu_address address)
+{
+    rtu_checker *checker = &device->checker;
+    bool was_reported[RTU_RULE_COUNT];
+    rtu_settle(checker);
+    memcpy(was_reported, checker->is_reported, sizeof was_reported);
+    memset(checker->is_reported, true, sizeof was_reported);
+    bool is_claimed = claim_scene(device, operation, address);
+    memcpy(checker->is_reported, was_reported, sizeof was_reported);
+    checker->touch_count = 0;
+    return is_claimed;
 }
 
 static bool claim_records(rtu_checker *checker, rtu_use use, rtu_part part, rtu_address address,
@@ -54,7 +73,9 @@ static bool prepare(rtu_device *device, rtu_pending *operation,
 
     uint64_t ray_bytes =
         command->pattern == RTU_PATTERN_GIVEN ? command->count * sizeof(rtu_ray) : 0;
-    bool is_claimed = command->tlas == 0 || claim_scene(device, operation, command->tlas);
+    bool is_claimed = command->tlas == 0 ||
+                      (command->guessed_tlas ? claim_guessed_scene : claim_scene)(device, operation,
+                                                                                  command->tlas);
     is_claimed &= claim_records(checker, RTU_USE_RAYS, RTU_PART("the rays"), command->rays,
                                 ray_bytes, &job->rays);
     is_claimed &= claim_records(checker, RTU_USE_HITS, RTU_PART("the hits"), command->hits,
@@ -74,8 +95,15 @@ void rtu_execute_dispatch_rays(rtu_device *device, const rtu_listed *listed)
     if (!operation)
         return;
 
+    if (command->pattern != RTU_PATTERN_GIVEN)
+        operation->caveat = RTU_CAVEAT_GENERATED_RAYS;
+    if (command->guessed_tlas)
+        operation->caveat = RTU_CAVEAT_GUESSED_TLAS;
+
     bool can_run = prepare(device, operation, command);
     if (!can_run)
         rtu_mark_lost(&device->checker, command->hits, hit_bytes(command));
     rtu_pending_end(device, operation, can_run);
+    if (command->guessed_tlas)
+        rtu_settle(&device->checker);
 }

@@ -39,6 +39,7 @@ typedef struct {
     rtu_label *name;
     rtu_label *marker;
     const char *noun;
+    const char *caveat;
     uint64_t frame;
     uint32_t queue;
     double shader_time_us;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "import/gfxr/capture_source.h"
 #include "trace/formats.h"
 #include "trace/mistake.h"
 
@@ -10,6 +11,7 @@
 static const rtu_source_format *const formats[] = {
     &rtu_text_format,
     &rtu_rtb_format,
+    &rtu_capture_format,
     &rtu_scene_format,
 };
 

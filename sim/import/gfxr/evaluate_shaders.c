@@ -46,14 +46,23 @@ static void dispatch_rays(gfxr_capture *capture, const uint32_t size[3],
     if (size[0] == 0 || size[1] == 0 || size[2] == 0)
         return;
     gfxr_spot tlas = rtu_gfxr_locate(capture, bindings->tlas);
-    if (!tlas.buffer)
+    bool is_guessed = !tlas.buffer;
+    if (is_guessed)
         tlas = rtu_gfxr_locate(capture, rtu_gfxr_latest_tlas(capture));
     if (!tlas.buffer) {
         rtu_gfxr_send_gap(capture, RTU_GAP_STRUCTURE, 0,
                           "the capture holds no TLAS for a dispatch of rays, which is left out");
         return;
     }
-    rtu_gfxr_read_structure(capture, tlas); /*RAYS*/
+    rtu_dispatch_rays_command rays = {.tlas = rtu_gfxr_read_structure(capture, tlas),
+                                      .guessed_tlas = is_guessed,
+                                      .pattern = RTU_PATTERN_PRIMARY,
+                                      .mask = UINT8_MAX,
+                                      .width = size[0],
+                                      .height = size[1],
+                                      .depth = size[2],
+                                      .samples = 1};
+    rtu_gfxr_send(capture, &(rtu_command){.type = RTU_CMD_DISPATCH_RAYS, .dispatch_rays = rays});
 }
 
 static bool fetch_arguments(gfxr_capture *capture, gfxr_place place, void *data, size_t size_bytes)
