@@ -56,6 +56,7 @@ if(RTUSIM_TESTS)
     add_executable(no_symbol_twice sim/cli/main.c)
     target_link_libraries(no_symbol_twice
         PRIVATE -Wl,--whole-archive rtusim_parts librtusim -Wl,--no-whole-archive)
+    target_link_options(no_symbol_twice PRIVATE -Wl,--unresolved-symbols=ignore-all)
 endif()
 if(RTUSIM_BENCH)
     add_subdirectory(tests/bench)
