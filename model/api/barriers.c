@@ -27,10 +27,7 @@ void rtu_list_barrier_enhanced(rtu_list *list, rtu_address buffer, const rtu_glo
 
 static void append_barrier(void *list, const rtu_command *record)
 {
-    rtu_command kept = *record;
-    if (kept.type == RTU_CMD_EXPECT)
-        kept.expect.text = rtu_list_keep_text(list, kept.expect.text);
-    rtu_list_append(list, kept);
+    rtu_list_append(list, *record);
 }
 
 void rtu_list_resource_barriers(rtu_list *list, uint32_t count,

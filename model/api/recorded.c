@@ -85,7 +85,7 @@ static void *take(rtu_list *list, size_t size_bytes)
     return bytes;
 }
 
-const char *rtu_list_keep_text(rtu_list *list, const char *text)
+static const char *keep_text(rtu_list *list, const char *text)
 {
     char *copy = text ? take(list, strlen(text) + 1) : NULL;
     return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
@@ -93,7 +93,7 @@ const char *rtu_list_keep_text(rtu_list *list, const char *text)
 
 void rtu_list_label(rtu_list *list, const char *name, uint64_t line)
 {
-    list->label_name = rtu_list_keep_text(list, name);
+    list->label_name = keep_text(list, name);
     list->label_line = line;
 }
 

@@ -16,9 +16,6 @@ struct rtu_list {
     bool out_of_memory;
 };
 
-/* A copy that stays in place until the list is reset. NULL for NULL, and when memory runs out. */
-const char *rtu_list_keep_text(rtu_list *list, const char *text);
-
 /* Adds a deep copy of the record, under the label. */
 void rtu_list_append(rtu_list *list, rtu_command command);
 
