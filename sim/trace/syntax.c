@@ -101,15 +101,14 @@ bool rtu_enum_fail_unknown(const rtu_enum_set *set, const char *word, size_t len
     rtu_nearest nearest = {.word = excerpt.text};
     for (const rtu_enum_name *name = set->names; name->name; name++)
         rtu_nearest_offer(&nearest, name->name);
+    if (nearest.likeness != RTU_LIKENESS_NONE)
+        return rtu_fail_unknown(error, set->noun, &nearest);
 
-    /* The names are long, so a part of one is a better clue than the count of edits. */
-    for (const rtu_enum_name *name = set->names; name->name && nearest.distance > 2; name++) {
-        if (length > skipped && strcasestr(name->name, excerpt.text)) {
-            nearest.best = name->name;
-            break;
-        }
-    }
-    return rtu_fail_unknown(error, set->noun, &nearest);
+    /* A far guess misleads: the nearest structure type to "blas" is "top_level". */
+    rtu_fail(error, "unknown %s '%s'", set->noun, excerpt.text);
+    for (const rtu_enum_name *name = set->names; name->name; name++)
+        rtu_fail_also(error, name == set->names ? "; the choices are %s" : ", %s", name->name);
+    return false;
 }
 
 const rtu_field *rtu_syntax_find_key(const rtu_syntax *syntax, const char *key, size_t length)

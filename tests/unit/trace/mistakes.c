@@ -14,6 +14,7 @@ Test(mistakes, a_misspelt_word_gets_the_nearest_valid_one)
         {"buffer b \\\n sise=4", 1, "unknown key 'sise'; did you mean 'size'?"},
         {"buffer b size=4 state=unordered_acess", 1, "did you mean 'unordered_access'?"},
         {"buffer b size=4 heap=D3D12_HEAP_TYPE_UPLAOD", 1, "did you mean 'upload'?"},
+        {"inputs i type=blas", 1, "type 'blas'; the choices are top_level, bottom_level"},
         {"inputs i type=1 flags=allow_update|fast_trace", 1, "did you mean 'prefer_fast_trace'?"},
         {"write 0 4 1", 1, "unknown value type '4'"},
         {"let count 1\nlet b cuont+1", 2, "unknown name 'cuont'; did you mean 'count'?"},
