@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cores=$(getconf _NPROCESSORS_ONLN)
 
 build_packages=(gcc libc6-dev make cmake pkg-config libxxhash-dev libinih-dev libjansson-dev
-    libpng-dev libassimp-dev uthash-dev libzstd-dev liblz4-dev zlib1g-dev)
+    libpng-dev libassimp-dev uthash-dev libzstd-dev liblz4-dev zlib1g-dev libcsv-dev)
 test_packages=(libcriterion-dev)
 lint_packages=(clang-format clang-tidy shellcheck directx-headers-dev libvulkan-dev)
 bench_packages=(libembree-dev xxhash)

@@ -12,6 +12,10 @@ target_link_libraries(rtusim_parts
     PUBLIC librtusim PkgConfig::JANSSON PkgConfig::PNG PkgConfig::RTUSIM_XXHASH m)
 target_link_libraries(rtusim_parts PUBLIC PkgConfig::ZSTD PkgConfig::CAPTURE_CODECS Threads::Threads)
 
+# libcsv has no pkg-config file.
+find_library(RTUSIM_CSV_LIBRARY csv REQUIRED)
+target_link_libraries(rtusim_parts PRIVATE ${RTUSIM_CSV_LIBRARY})
+
 if(RTUSIM_ASSIMP)
     pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
     target_compile_definitions(rtusim_parts PUBLIC RTU_HAVE_ASSIMP)

@@ -9,7 +9,8 @@
 #include "rtusim/support.h"
 
 enum {
-    MAX_INI_BYTES = 1 << 20
+    MAX_INI_BYTES = 1 << 20,
+    MAX_THREADS = 1024
 };
 
 const char *rtu_gpu_file(const rtu_options *options)
@@ -75,4 +76,14 @@ rtu_config *rtu_gpu_from_options(const rtu_options *options, rtu_error *error)
         return NULL;
     }
     return config;
+}
+
+bool rtu_host_from_options(const rtu_options *options, rtu_device_desc *desc, rtu_error *error)
+{
+    uint64_t threads = 0;
+    if (!rtu_option_number(options, RTU_OPTION_THREADS, MAX_THREADS, &threads, error))
+        return false;
+    desc->threads = (uint32_t)threads;
+    desc->vector_off = rtu_option_is_given(options, RTU_OPTION_NO_VECTOR);
+    return true;
 }

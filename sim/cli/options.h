@@ -15,10 +15,12 @@ typedef enum {
 enum {
     RTU_GROUP_GENERAL = 0,
     RTU_GROUP_GPU = 1,
-    RTU_GROUP_REPLAY = 2,
-    RTU_GROUP_TIMING = 4,
-    RTU_GROUP_REPORT = 8,
-    RTU_GROUP_CONVERT = 16
+    RTU_GROUP_HOST = 2,
+    RTU_GROUP_REPLAY = 4 | RTU_GROUP_HOST,
+    RTU_GROUP_FIT = 8,
+    RTU_GROUP_TIMING = 16,
+    RTU_GROUP_REPORT = 32,
+    RTU_GROUP_CONVERT = 64
 };
 
 typedef struct {

@@ -1,10 +1,18 @@
 #include "cli/progress.h"
 
 #include <math.h>
+#include <time.h>
 
 #define QUIET_SECONDS 1.0
 #define REDRAW_SECONDS 0.1
 #define ERASE_LINE "\r\033[K"
+
+double rtu_host_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
 void rtu_progress_update(rtu_progress *progress, double share, double seconds)
 {

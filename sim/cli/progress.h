@@ -11,6 +11,9 @@ typedef struct {
     double drawn_seconds;
 } rtu_progress;
 
+/* A steady clock, with no fixed origin. */
+double rtu_host_seconds(void);
+
 /* share runs from 0 to 1, and seconds from the start of the replay. */
 void rtu_progress_update(rtu_progress *progress, double share, double seconds);
 

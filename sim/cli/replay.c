@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 #include "cli/budget.h"
 #include "cli/conversion.h"
@@ -15,7 +14,6 @@
 #include "rtusim/support.h"
 
 enum {
-    MAX_THREADS = 1024,
     MAX_FRAMES = 1000000
 };
 
@@ -45,13 +43,6 @@ typedef struct {
     rtu_source_error error;
     bool input_is_at_fault; /* Otherwise the error concerns no line. */
 } replay_run;
-
-static double host_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static void print_message(replay_run *run, uint64_t line, const char *severity, const char *text,
                           const char *rule)
@@ -92,7 +83,7 @@ static void on_note(void *context, uint64_t line, const char *text)
 static bool on_progress(void *context, double share)
 {
     replay_run *run = context;
-    rtu_progress_update(&run->progress, share, host_seconds() - run->start_seconds);
+    rtu_progress_update(&run->progress, share, rtu_host_seconds() - run->start_seconds);
     return !run->reports.failed;
 }
 
@@ -122,9 +113,6 @@ static bool read_budgets(replay_run *run, rtu_error *error)
 
 static bool create_device(replay_run *run, rtu_error *error)
 {
-    uint64_t threads = 0;
-    if (!rtu_option_number(run->options, RTU_OPTION_THREADS, MAX_THREADS, &threads, error))
-        return false;
     run->subject.config = run->config = rtu_gpu_from_options(run->options, error);
     if (!run->config)
         return false;
@@ -133,9 +121,9 @@ static bool create_device(replay_run *run, rtu_error *error)
     rtu_device_desc desc = {.config = run->config,
                             .callbacks = {run, on_operation, on_frame, on_diagnostic},
                             .timing_off = !run->subject.timed,
-                            .threads = (uint32_t)threads,
-                            .vector_off = rtu_option_is_given(run->options, RTU_OPTION_NO_VECTOR),
                             .draws_pictures = run->awaits_picture};
+    if (!rtu_host_from_options(run->options, &desc, error))
+        return false;
     run->device = rtu_device_create(&desc, error);
     return run->device != NULL;
 }
@@ -292,7 +280,7 @@ rtu_exit_status rtu_replay(const rtu_options *options, bool timed,
     replay_run run = {.options = options,
                       .input_path = path,
                       .shown_path = strcmp(path, "-") == 0 ? "<stdin>" : path,
-                      .start_seconds = host_seconds()};
+                      .start_seconds = rtu_host_seconds()};
     run.subject = (rtu_report_subject){.input_name = rtu_text_file_name(run.shown_path),
                                        .override_count = options->values[RTU_OPTION_SET].count,
                                        .timed = timed};
