@@ -89,19 +89,21 @@ reports_of() {
 }
 
 step_identical() {
-    local input way mesh_files meshes
+    local input way mesh_files meshes frames animated=/usr/share/assimp/models/X/BCN_Epileptic.X
     build_variant gcc rtusim rtusim_bench
     build_variant clang rtusim
     mesh_files=$("$work/gcc/rtusim_bench" --mesh-files)
     [[ -n $mesh_files ]] || fail "no real mesh was found"
     mapfile -t meshes <<<"$mesh_files"
 
-    for input in traces/*.trace .ci/threads.trace "${meshes[@]}"; do
+    for input in traces/*.trace .ci/threads.trace "${meshes[@]}" "$animated"; do
         echo "$input"
-        reports_of gcc "$input" --threads 1 >"$work/expected"
+        frames=()
+        [[ $input != "$animated" ]] || frames=(--frames 5)
+        reports_of gcc "$input" "${frames[@]}" --threads 1 >"$work/expected"
         for way in "gcc --threads=1" "gcc --threads=2" "gcc --threads=5" "gcc --no-vector" \
             "clang --threads=3" "clang --no-vector"; do
-            reports_of "${way% *}" "$input" "${way#* }" >"$work/actual"
+            reports_of "${way% *}" "$input" "${frames[@]}" "${way#* }" >"$work/actual"
             if ! cmp -s "$work/expected" "$work/actual"; then
                 diff "$work/expected" "$work/actual" | cut -c 1-400 | head -n 20 || true
                 fail "the reports on $input differ between gcc on one thread and $way"

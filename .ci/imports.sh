@@ -31,3 +31,14 @@ step_models() {
     echo "$replayed files replayed, $refused refused with a cause, $wrong wrong"
     [[ $replayed -gt 0 && $wrong -eq 0 ]]
 }
+
+# The test of the committed Vulkan capture, on one that is recorded now.
+step_vulkan() {
+    if ! command -v micromamba >/dev/null; then
+        echo "SKIPPED: recording needs micromamba, to install a lavapipe that can trace rays"
+        return
+    fi
+    build_variant gcc test_replay
+    scripts/record-vulkan "$work/vulkan"
+    RTUSIM_VULKAN_FIXTURE=$work/vulkan "$work/gcc/test_replay" --filter 'vulkan_fixture/*'
+}
