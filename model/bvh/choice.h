@@ -48,6 +48,14 @@ RTU_INLINE bool rtu_same_vertex(const rtu_primitive *a, uint32_t a_corner, const
     return difference == 0;
 }
 
+/* Equal for equal positions, so it rules out most candidates cheaply. */
+RTU_INLINE uint32_t rtu_position_hash(const float point[3])
+{
+    uint32_t y = rtu_float_bits(point[1]);
+    uint32_t z = rtu_float_bits(point[2]);
+    return rtu_float_bits(point[0]) + (y << 11 | y >> 21) + (z << 22 | z >> 10);
+}
+
 RTU_INLINE uint32_t rtu_next_corner(uint32_t corner)
 {
     return (1U << corner) & 3U;

@@ -1,0 +1,45 @@
+#!/usr/bin/env python3
+"""Sums Nsight Compute's counters over each operation of the twin.
+
+usage: merge_counters.py CASES.csv < ncu.csv > counters.csv
+"""
+
+import csv
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+METRICS = {
+    "dram_bytes": ["dram__bytes_read.sum", "dram__bytes_write.sum"],
+    "l2_requests": ["lts__t_requests_srcunit_tex.sum"],
+    "instructions": ["smsp__inst_executed.sum"],
+}
+LAST_KERNELS = ("finish_kernel", "refit_kernel", "clone_kernel", "compact_kernel")
+
+
+def operations(cases: str) -> Iterator[str]:
+    for case in cases.split():
+        yield from (f"{case},{name}" for name in ("lbvh", "update", "clone", "ploc"))
+        if not case.startswith("instances"):
+            yield f"{case},compact"
+
+
+def totals(kernels: list[dict[str, str]]) -> Iterator[list[float]]:
+    sums = dict.fromkeys(METRICS, 0.0)
+    for kernel in kernels:
+        for column, metrics in METRICS.items():
+            sums[column] += sum(float(kernel[metric].replace(",", "")) for metric in metrics)
+        if kernel["Kernel Name"].startswith(LAST_KERNELS):
+            yield list(sums.values())
+            sums = dict.fromkeys(METRICS, 0.0)
+
+
+def main() -> None:
+    _units, *kernels = csv.DictReader(line for line in sys.stdin if line.startswith('"'))
+    print("input,count,seed,operation", *METRICS, sep=",")
+    for name, sums in zip(operations(Path(sys.argv[1]).read_text()), totals(kernels), strict=True):
+        print(name, *map(round, sums), sep=",")
+
+
+if __name__ == "__main__":
+    main()
