@@ -28,6 +28,9 @@ add_executable(two_devices races/two_devices.c bench/measure.c bench/props.c ben
 target_include_directories(two_devices PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(two_devices PRIVATE rtusim_parts Threads::Threads)
 
+add_executable(silicon_predict silicon/cases.c silicon/predict.c silicon/predict_main.c)
+target_link_libraries(silicon_predict PRIVATE test_support)
+
 pkg_check_modules(DIRECTX QUIET DirectX-Headers>=1.606)
 if(DIRECTX_FOUND)
     target_include_directories(test_api SYSTEM PRIVATE ${DIRECTX_INCLUDE_DIRS})

@@ -54,9 +54,49 @@ static inline void rtu_make_parents(const rtu_build *build, const uint32_t *pare
     }
 }
 
+/* Whether a child is one of the subtrees that the pairing pass takes. */
+RTU_INLINE bool rtu_is_pair_root(const rtu_build *build, uint32_t parent, uint32_t child)
+{
+    const uint8_t *sizes = build->subtree_sizes;
+    return (sizes[parent] > RTU_MAX_PAIRING_TRIANGLES) &
+           (sizes[child] - 2U <= RTU_MAX_PAIRING_TRIANGLES - 2U);
+}
+
 static inline rtu_array rtu_scratch_nodes(const rtu_build *build)
 {
     return (rtu_array){build->scratch.nodes, build->scratch.node_bytes, build->scratch.node_bytes};
+}
+
+/* The start of each node: three points and what an inner node links to. */
+static inline rtu_array rtu_scratch_boxes(const rtu_build *build)
+{
+    rtu_array boxes = rtu_scratch_nodes(build);
+    boxes.item_bytes = rtu_min32(boxes.item_bytes, 3 * RTU_LANE_BYTES);
+    return boxes;
+}
+
+/* Just an inner node's links. */
+static inline rtu_array rtu_scratch_links(const rtu_build *build)
+{
+    rtu_array links = rtu_scratch_nodes(build);
+    links.item_bytes = 2 * sizeof(uint32_t);
+    return links;
+}
+
+/* The sort is over by then, so the collapse's queue may take its histograms' place. */
+static inline uint64_t rtu_scratch_queue(const rtu_build *build)
+{
+    return build->scratch.work_area + 3 * sizeof(uint32_t) * build->input.primitives;
+}
+
+/* The collapse waits for entries to appear, so the pass before it empties the queue. */
+static inline void rtu_meter_queue_clearing(const rtu_build *build, const rtu_chunk *chunk)
+{
+    uint64_t end = rtu_min(chunk->first + chunk->count, rtu_most_boxes(build->input.primitives));
+    if (chunk->first < end)
+        rtu_meter_sweep(chunk->meter, RTU_STORE,
+                        rtu_scratch_queue(build) + chunk->first * RTU_QUEUE_ENTRY_BYTES,
+                        (end - chunk->first) * RTU_QUEUE_ENTRY_BYTES);
 }
 
 /*
@@ -64,7 +104,7 @@ static inline rtu_array rtu_scratch_nodes(const rtu_build *build)
  * input order. items must have room for the lanes, and may be the lanes' own.
  */
 static inline void rtu_meter_nodes(const rtu_build *build, rtu_meter *meter, rtu_access access,
-                                   rtu_lanes lanes, uint32_t *items)
+                                   rtu_array fields, rtu_lanes lanes, uint32_t *items)
 {
     const rtu_binary_node *nodes = build->nodes;
     uint32_t active = build->active;
@@ -76,7 +116,7 @@ static inline void rtu_meter_nodes(const rtu_build *build, rtu_meter *meter, rtu
         items[i] = rtu_either(node < active, leaf_item, node - active);
     }
     lanes.items = items;
-    rtu_meter_gather(meter, access, rtu_scratch_nodes(build), lanes);
+    rtu_meter_gather(meter, access, fields, lanes);
 }
 
 static inline uint64_t rtu_scratch_leaves(const rtu_build *build)

@@ -14,7 +14,8 @@
 
 enum {
     RTU_PREFETCH_DISTANCE = 32,
-    RTU_PARTNER_BITS = 26 /* Enough for RTU_MAX_BUILDABLE_PRIMITIVES. */
+    RTU_QUEUE_ENTRY_BYTES = 8, /* On the GPU: a binary node and a pointer. */
+    RTU_PARTNER_BITS = 26      /* Enough for RTU_MAX_BUILDABLE_PRIMITIVES. */
 };
 
 #define RTU_NO_PARTNER 0xffffffffU

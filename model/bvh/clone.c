@@ -54,7 +54,7 @@ rtu_structure_view rtu_copy_structure(rtu_runner *runner, rtu_span source, bool 
 {
     const rtu_job *job = runner->job;
     const rtu_header *header = rtu_header_of(source.bytes);
-    rtu_stream stream = {.dest = job->dest, .source = source, .reads_sizes = true};
+    rtu_stream stream = {.dest = job->dest, .source = source, .start_path = &rtu_path_read_sizes};
 
     rtu_stream_add_structure(&stream);
     if (is_timed)

@@ -6,8 +6,7 @@
 
 enum {
     RTU_COLLAPSE_CHUNK = 512,
-    RTU_COLLAPSE_SLOTS = RTU_BOX_CHILDREN * RTU_COLLAPSE_CHUNK,
-    RTU_COLLAPSE_TASK_BYTES = 8 /* On the GPU: a binary node and a pointer. */
+    RTU_COLLAPSE_SLOTS = RTU_BOX_CHILDREN * RTU_COLLAPSE_CHUNK
 };
 
 /* A box node waiting to be made from a binary node, whose children are kept to save a cache miss.
@@ -29,7 +28,7 @@ typedef struct {
 typedef struct {
     const rtu_collapse_task *tasks;
     uint32_t task_count;
-    _Alignas(32) uint32_t children[RTU_COLLAPSE_SLOTS + RTU_LANES]; /* Binary nodes, by slot. */
+    uint32_t children[RTU_COLLAPSE_SLOTS + RTU_LANES]; /* Binary nodes, by slot. */
 
     rtu_child_list inner;
     rtu_child_list leaves;

@@ -149,7 +149,8 @@ static void reserve_room(collapse_pass *pass, const rtu_chunk *chunk, rtu_collap
 }
 
 /* Each thread reads two nodes, or none if they are absent. */
-static void meter_node_pairs(const rtu_build *build, const rtu_chunk *chunk, const uint32_t *pairs)
+static void meter_node_pairs(const rtu_build *build, const rtu_chunk *chunk, const rtu_path *path,
+                             const uint32_t *pairs)
 {
     uint32_t nodes[2 * RTU_COLLAPSE_CHUNK + RTU_LANES];
     uint32_t threads[2 * RTU_COLLAPSE_CHUNK + RTU_LANES];
@@ -166,8 +167,9 @@ static void meter_node_pairs(const rtu_build *build, const rtu_chunk *chunk, con
     }
     if (count == 0)
         return;
-    rtu_meter_run_threads(chunk->meter, &rtu_path_collapse_open, threads, count);
-    rtu_meter_nodes(build, chunk->meter, RTU_LOAD, (rtu_lanes){count, nodes, threads, 0}, nodes);
+    rtu_meter_run_threads(chunk->meter, path, threads, count);
+    rtu_meter_nodes(build, chunk->meter, RTU_LOAD, rtu_scratch_nodes(build),
+                    (rtu_lanes){count, nodes, threads, 0}, nodes);
 }
 
 static void meter_start(const collapse_pass *pass, const rtu_chunk *chunk,
@@ -182,14 +184,12 @@ static void meter_start(const collapse_pass *pass, const rtu_chunk *chunk,
         children[2 * i + 1] = work->tasks[i].right;
     }
 
-    rtu_meter_run(chunk->meter, &rtu_path_collapse_start);
     rtu_meter_stream(chunk->meter, RTU_COHERENT_LOAD,
-                     build->scratch.work_area +
-                         (uint64_t)pass->level_start * RTU_COLLAPSE_TASK_BYTES,
-                     RTU_COLLAPSE_TASK_BYTES);
-    rtu_meter_gather(chunk->meter, RTU_LOAD, rtu_scratch_nodes(build),
+                     rtu_scratch_queue(build) + (uint64_t)pass->level_start * RTU_QUEUE_ENTRY_BYTES,
+                     RTU_QUEUE_ENTRY_BYTES);
+    rtu_meter_gather(chunk->meter, RTU_LOAD, rtu_scratch_links(build),
                      (rtu_lanes){.count = chunk->count, .items = own});
-    meter_node_pairs(build, chunk, children);
+    meter_node_pairs(build, chunk, &rtu_path_collapse_start, children);
 }
 
 static void collapse_chunk(void *context, const rtu_chunk *chunk)
@@ -211,8 +211,8 @@ static void collapse_chunk(void *context, const rtu_chunk *chunk)
 
     if (chunk->meter) {
         meter_start(pass, chunk, &work);
-        meter_node_pairs(build, chunk, opened[0]);
-        meter_node_pairs(build, chunk, opened[1]);
+        meter_node_pairs(build, chunk, &rtu_path_collapse_open, opened[0]);
+        meter_node_pairs(build, chunk, &rtu_path_collapse_open, opened[1]);
         if (build->plan.fp16)
             rtu_meter_run(chunk->meter, &rtu_path_collapse_try_fp16);
         rtu_meter_hot_atomics(chunk->meter, RESERVING_ATOMICS);
@@ -268,6 +268,7 @@ void RTU_VEC(rtu_build_collapse)(rtu_build *build)
             .launch = build->depth == 0 ? RTU_LAUNCH_DISPATCH : RTU_LAUNCH_DATAFLOW,
             .threads = count,
             .chunk_threads = RTU_COLLAPSE_CHUNK,
+            .width = RTU_WIDTH_RESIDENT,
         };
         pass.turn = 0;
         rtu_run_kernel(runner, shape, collapse_chunk, &pass);

@@ -76,8 +76,11 @@ void rtu_run_compact(rtu_runner *runner)
     compact.leaf_shift =
         rtu_node_pointer(rtu_sections_in(&header).leaves_offset - sections.leaves_offset, 0);
 
-    rtu_stream stream = {
-        .dest = job->dest, .source = job->source.bytes, .reads_sizes = true, .context = &compact};
+    rtu_stream stream = {.dest = job->dest,
+                         .source = job->source.bytes,
+                         .start_path = &rtu_path_compact_start,
+                         .step_path = &rtu_path_compact_step,
+                         .context = &compact};
     add_segments(&stream, &header, sections);
     rtu_stream_run(runner, &stream);
 

@@ -1,13 +1,13 @@
 /*
  * Encode: a thread for each primitive fetches it and writes a scratch leaf.
  *
- * Each wave reduces its boxes and merges them into the scene's bounds with six atomics, so there is
+ * Each group reduces its boxes and merges them into the scene's bounds with atomics, so there is
  * no separate pass for the bounds. The GPU takes one dispatch for each geometry.
  */
 #include "bvh/binary_tree.h"
 
 enum {
-    BOUNDS_ATOMICS = 6
+    GROUP_ATOMICS = 7 /* The bounds, and the count of active primitives. */
 };
 
 typedef struct {
@@ -51,7 +51,10 @@ static void encode_chunk(void *context, const rtu_chunk *chunk)
         rtu_meter_run(chunk->meter, &rtu_path_encode_leaf);
         rtu_meter_stream(chunk->meter, RTU_STORE, rtu_scratch_leaves(build),
                          build->scratch.node_bytes);
-        rtu_meter_hot_atomics(chunk->meter, BOUNDS_ATOMICS);
+        uint64_t groups = rtu_div_up(chunk->count, RTU_WIDE_GROUP_THREADS);
+        rtu_meter_run_some(chunk->meter, &rtu_path_encode_bounds, groups, groups * GROUP_ATOMICS,
+                           1);
+        chunk->meter->demand.hot_atomics += groups * GROUP_ATOMICS;
     }
 }
 
@@ -66,8 +69,10 @@ void RTU_VEC(rtu_build_encode)(rtu_build *build)
     for (uint32_t axis = 0; axis < 3; axis++)
         build->centres[axis] = rtu_working_array(runner, count, sizeof(float));
 
-    rtu_kernel_shape shape = {
-        .phase = RTU_PHASE_ENCODE, .threads = count, .dispatches = build->input.geometry_count};
+    rtu_kernel_shape shape = {.phase = RTU_PHASE_ENCODE,
+                              .threads = count,
+                              .dispatches = build->input.geometry_count,
+                              .group_threads = RTU_WIDE_GROUP_THREADS};
     rtu_run_kernel(runner, shape, encode_chunk, &pass);
     if (runner->out_of_memory)
         return;

@@ -259,7 +259,7 @@ static uint32_t fetch_instances(const rtu_job *job, const rtu_chunk *chunk,
     return active;
 }
 
-static void meter_optional_path(rtu_meter *meter, const rtu_effort *path, uint32_t lanes)
+static void meter_optional_path(rtu_meter *meter, const rtu_path *path, uint32_t lanes)
 {
     rtu_meter_run_some(meter, path, rtu_div_up(lanes, RTU_WAVE_LANES), lanes, lanes > 0);
 }

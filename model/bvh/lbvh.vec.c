@@ -140,10 +140,10 @@ static void meter_merges(const rtu_build *build, rtu_meter *meter, merge_list me
 
     /* A climber still has its own box in registers, unless it has only just left its leaf. */
     if (between_leaves) {
-        rtu_meter_nodes(build, meter, RTU_LOAD,
+        rtu_meter_nodes(build, meter, RTU_LOAD, rtu_scratch_boxes(build),
                         (rtu_lanes){merges.count, merges.rights, merges.threads, 0}, merges.rights);
     }
-    rtu_meter_nodes(build, meter, between_leaves ? RTU_LOAD : RTU_COHERENT_LOAD,
+    rtu_meter_nodes(build, meter, RTU_COHERENT_LOAD, rtu_scratch_boxes(build),
                     (rtu_lanes){merges.count, merges.siblings, merges.threads, 0}, merges.siblings);
     rtu_meter_gather(meter, RTU_STORE, rtu_scratch_nodes(build), lanes);
 }
@@ -221,6 +221,7 @@ static void meter_start(const rtu_build *build, const rtu_chunk *chunk)
 {
     rtu_meter *meter = chunk->meter;
     rtu_meter_run(meter, &rtu_path_lbvh_start_and_arrive);
+    rtu_meter_queue_clearing(build, chunk);
     rtu_meter_stream(meter, RTU_LOAD, build->scratch.sorted_indices, sizeof(uint32_t));
     rtu_meter_stream(meter, RTU_LOAD, build->scratch.work_area, sizeof(uint32_t));
     rtu_meter_stream(meter, RTU_ATOMIC, build->scratch.arrival_flags, sizeof(uint32_t));
@@ -244,10 +245,26 @@ static void climb_from_leaves(void *context, const rtu_chunk *chunk)
     rtu_turn_pass(&pass->turn, chunk->index);
 }
 
+static uint32_t tallest(subtree_list list)
+{
+    uint32_t height = 0;
+    for (uint32_t i = 0; i < list.count; i++)
+        height = rtu_max32(height, list.climbers[i] >> HEIGHT_SHIFT);
+    return height;
+}
+
 static void climb_to_root(void *context, const rtu_chunk *chunk)
 {
     lbvh_pass *pass = context;
+    uint32_t height_before = tallest(pass->top.list);
     climb_all(pass->build, chunk->meter, &pass->top, false);
+
+    /* The GPU has no chunks: its longest chain is the root's height, part of which is counted. */
+    if (chunk->meter) {
+        chunk->meter->chain = (rtu_effort){0};
+        rtu_meter_run_some(chunk->meter, &rtu_path_lbvh_merge_and_arrive, 0, 0,
+                           tallest(pass->top.list) - height_before);
+    }
 }
 
 void RTU_VEC(rtu_build_lbvh)(rtu_build *build)
@@ -270,7 +287,8 @@ void RTU_VEC(rtu_build_lbvh)(rtu_build *build)
         rtu_kernel_shape shape = {.phase = RTU_PHASE_LBVH,
                                   .launch = RTU_LAUNCH_DATAFLOW,
                                   .threads = threads,
-                                  .chunk_threads = threads};
+                                  .chunk_threads = threads,
+                                  .width = RTU_WIDTH_RESIDENT};
         rtu_run_kernel(runner, shape, climb_to_root, &pass);
     }
     build->root = pass.top.list.nodes[0];

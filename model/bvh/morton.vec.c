@@ -23,13 +23,14 @@ static void key_chunk(void *context, const rtu_chunk *chunk)
         rtu_meter_stream(meter, RTU_LOAD, rtu_scratch_leaves(build), build->scratch.node_bytes);
         rtu_meter_stream(meter, RTU_STORE, build->scratch.work_area, sizeof(uint32_t));
         rtu_meter_stream(meter, RTU_STORE, build->scratch.arrival_flags, sizeof(uint32_t));
-        rtu_meter_hot_atomics(meter, 1); /* The count of active primitives. */
     }
 }
 
 void RTU_VEC(rtu_build_morton)(rtu_build *build)
 {
     build->sorted = rtu_working_array(build->runner, build->input.primitives, sizeof(uint64_t));
-    rtu_kernel_shape shape = {.phase = RTU_PHASE_MORTON, .threads = build->input.primitives};
+    rtu_kernel_shape shape = {.phase = RTU_PHASE_MORTON,
+                              .threads = build->input.primitives,
+                              .group_threads = RTU_WIDE_GROUP_THREADS};
     rtu_run_kernel(build->runner, shape, key_chunk, build);
 }

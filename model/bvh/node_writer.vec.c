@@ -161,17 +161,25 @@ double rtu_write_nodes(const rtu_build *build, rtu_collapse_chunk *work, rtu_col
     return cost;
 }
 
+/* The nodes lie side by side, but each lane writes its own, a part at a time. */
+static void store_nodes(rtu_meter *meter, uint64_t physical, uint64_t size_bytes)
+{
+    rtu_meter_ragged_sweep(meter, RTU_STORE, physical, size_bytes, RTU_LANES_PER_LINE);
+}
+
+/* A wave writes its links, like its queue entries, one child slot after another. */
 static void meter_links(const rtu_build *build, rtu_meter *meter, uint64_t offset,
                         uint64_t node_bytes)
 {
     uint64_t link_bytes = node_bytes / RTU_NODE_UNIT_BYTES * LINK_BYTES;
     uint64_t first_link =
         build->view.nodes_physical - rtu_link_distance(rtu_node_pointer(offset, 0));
-    rtu_meter_sweep(meter, RTU_STORE, first_link + LINK_BYTES - link_bytes, link_bytes);
+    rtu_meter_ragged_sweep(meter, RTU_STORE, first_link + LINK_BYTES - link_bytes, link_bytes,
+                           RTU_BOX_CHILDREN);
 }
 
 /* A wave writes leaves for as long as any of its lanes has one left. */
-static void meter_leaf_loop(rtu_meter *meter, const rtu_effort *path, const rtu_build *build,
+static void meter_leaf_loop(rtu_meter *meter, const rtu_path *path, const rtu_build *build,
                             const rtu_collapse_chunk *work)
 {
     uint64_t wave_runs = 0;
@@ -190,6 +198,17 @@ static void meter_leaf_loop(rtu_meter *meter, const rtu_effort *path, const rtu_
     rtu_meter_run_some(meter, path, wave_runs, work->leaves.count, longest);
 }
 
+static void meter_leaf_reads(const rtu_build *build, rtu_meter *meter,
+                             const rtu_collapse_chunk *work)
+{
+    uint32_t threads[RTU_COLLAPSE_SLOTS];
+    uint32_t items[RTU_COLLAPSE_SLOTS];
+    for (uint32_t i = 0; i < work->leaves.count; i++)
+        threads[i] = work->leaves.slots[i] / RTU_BOX_CHILDREN;
+    rtu_meter_nodes(build, meter, RTU_LOAD, rtu_scratch_nodes(build),
+                    (rtu_lanes){work->leaves.count, work->leaves.nodes, threads, 0}, items);
+}
+
 void rtu_meter_node_writes(const rtu_build *build, rtu_meter *meter, const rtu_collapse_chunk *work)
 {
     const rtu_structure_view *view = &build->view;
@@ -201,12 +220,14 @@ void rtu_meter_node_writes(const rtu_build *build, rtu_meter *meter, const rtu_c
                     work);
     if (is_instance || build->plan.lean_scratch)
         rtu_meter_refetch(&build->input, meter, build->primitives, lanes);
+    else
+        meter_leaf_reads(build, meter, work);
 
     uint64_t leaf_bytes =
         (uint64_t)work->leaves.count * rtu_leaf_bytes(rtu_header_type(view->header));
     uint64_t leaf_pointers =
         view->nodes_physical + 4 * (uint64_t)view->header->leaf_pointers_offset_by_4;
-    rtu_meter_sweep(meter, RTU_STORE, view->nodes_physical + work->leaf_offset, leaf_bytes);
+    store_nodes(meter, view->nodes_physical + work->leaf_offset, leaf_bytes);
     meter_links(build, meter, work->leaf_offset, leaf_bytes);
     rtu_meter_gather(meter, RTU_STORE, rtu_words(leaf_pointers), lanes);
 
@@ -215,10 +236,10 @@ void rtu_meter_node_writes(const rtu_build *build, rtu_meter *meter, const rtu_c
     uint64_t boxes_end = rtu_pointer_offset(last_box) +
                          (sizeof(rtu_box16_node) << (rtu_pointer_type(last_box) == RTU_NODE_BOX32));
     rtu_meter_run(meter, &rtu_path_collapse_write_box);
-    rtu_meter_sweep(meter, RTU_STORE, view->nodes_physical + boxes_start, boxes_end - boxes_start);
+    store_nodes(meter, view->nodes_physical + boxes_start, boxes_end - boxes_start);
     meter_links(build, meter, work->box_offset, rtu_child_box_bytes(work));
-    rtu_meter_sweep(meter, RTU_STORE,
-                    build->scratch.work_area +
-                        (uint64_t)work->queue_place * RTU_COLLAPSE_TASK_BYTES,
-                    (uint64_t)work->inner.count * RTU_COLLAPSE_TASK_BYTES);
+    rtu_meter_ragged_sweep(meter, RTU_STORE,
+                           rtu_scratch_queue(build) +
+                               (uint64_t)work->queue_place * RTU_QUEUE_ENTRY_BYTES,
+                           (uint64_t)work->inner.count * RTU_QUEUE_ENTRY_BYTES, RTU_BOX_CHILDREN);
 }

@@ -5,13 +5,12 @@
  * Leaves are taken deepest first, and each takes the next that fits, which favours its sibling. The
  * host walks all the subtrees of a chunk together, so that their cache misses overlap.
  */
-#include "bvh/binary_tree.h"
+#include "bvh/pair.h"
 
 enum {
-    CHUNK_SUBTREES = 128,
     MAX_LEAVES = RTU_MAX_PAIRING_TRIANGLES,
     PREFETCH_SUBTREES = 4,
-    LIST_LENGTH = CHUNK_SUBTREES * MAX_LEAVES + 1
+    THREAD_LDS_BYTES = 216 /* A subtree's nodes, links and vertex hashes. */
 };
 
 _Static_assert((int)MAX_LEAVES == (int)RTU_LANES, "a subtree's triangles fill one vector");
@@ -22,32 +21,6 @@ typedef struct {
     uint32_t root_count;
     rtu_turn turn;
 } pair_pass;
-
-/* Nodes of a chunk's subtrees, breadth first. */
-typedef struct {
-    uint32_t count;
-    uint32_t nodes[LIST_LENGTH];
-    uint32_t subtrees[LIST_LENGTH];
-    uint32_t *links[LIST_LENGTH];
-} node_list;
-
-typedef struct {
-    uint32_t vertex_hashes[3][MAX_LEAVES];
-    uint32_t leaves[MAX_LEAVES];    /* Places in the list of leaves. */
-    uint32_t triangles[MAX_LEAVES]; /* Unused lanes hold 0. */
-} subtree;
-
-typedef struct {
-    node_list inner;
-    node_list leaves;
-    uint32_t sizes[CHUNK_SUBTREES];
-    subtree subtrees[CHUNK_SUBTREES];
-
-    /* The leaves that became pairs, and the inner nodes that remain. */
-    uint32_t changed_count;
-    uint32_t changed_nodes[LIST_LENGTH];
-    uint32_t changed_subtrees[LIST_LENGTH];
-} forest;
 
 /* The GPU lists these while it grows the tree. */
 static void find_subtrees(void *context, const rtu_chunk *chunk)
@@ -70,7 +43,7 @@ static void find_subtrees(void *context, const rtu_chunk *chunk)
         uint32_t *links[2] = {&nodes[large[i]].inner.left, &nodes[large[i]].inner.right};
         for (uint32_t side = 0; side < 2; side++) {
             roots[count] = links[side];
-            count += sizes[*links[side]] - 2U <= MAX_LEAVES - 2U;
+            count += rtu_is_pair_root(pass->build, large[i], *links[side]);
         }
     }
 
@@ -81,14 +54,15 @@ static void find_subtrees(void *context, const rtu_chunk *chunk)
     memcpy(pass->roots + place, roots, count * sizeof(uint32_t *));
 }
 
-RTU_INLINE void set_entry(node_list *list, uint32_t place, uint32_t *link, uint32_t subtree_index)
+RTU_INLINE void set_entry(rtu_forest_nodes *list, uint32_t place, uint32_t *link,
+                          uint32_t subtree_index)
 {
     list->nodes[place] = *link;
     list->subtrees[place] = subtree_index;
     list->links[place] = link;
 }
 
-static void walk_subtrees(const pair_pass *pass, const rtu_chunk *chunk, forest *trees)
+static void walk_subtrees(const pair_pass *pass, const rtu_chunk *chunk, rtu_forest *trees)
 {
     rtu_binary_node *nodes = pass->build->nodes;
     uint32_t active = pass->build->active;
@@ -116,14 +90,7 @@ static void walk_subtrees(const pair_pass *pass, const rtu_chunk *chunk, forest 
     trees->leaves.count = leaf_count;
 }
 
-RTU_INLINE uint32_t hash_position(const float point[3])
-{
-    uint32_t y = rtu_float_bits(point[1]);
-    uint32_t z = rtu_float_bits(point[2]);
-    return rtu_float_bits(point[0]) + (y << 11 | y >> 21) + (z << 22 | z >> 10);
-}
-
-static void group_leaves(const rtu_build *build, forest *trees, uint32_t subtree_count)
+static void group_leaves(const rtu_build *build, rtu_forest *trees, uint32_t subtree_count)
 {
     const rtu_binary_node *nodes = build->nodes;
     uint32_t leaf_count = trees->leaves.count;
@@ -140,13 +107,13 @@ static void group_leaves(const rtu_build *build, forest *trees, uint32_t subtree
     }
 }
 
-static void prefetch_triangles(const rtu_build *build, const subtree *tree)
+static void prefetch_triangles(const rtu_build *build, const rtu_subtree *tree)
 {
     for (uint32_t lane = 0; lane < MAX_LEAVES; lane++)
         __builtin_prefetch(&build->primitives[tree->triangles[lane]]);
 }
 
-static void hash_vertices(const rtu_build *build, subtree *tree)
+static void hash_vertices(const rtu_build *build, rtu_subtree *tree)
 {
     const rtu_primitive *primitives = build->primitives;
     bool by_position = build->plan.pairs_by_position;
@@ -154,14 +121,15 @@ static void hash_vertices(const rtu_build *build, subtree *tree)
     for (uint32_t lane = 0; lane < MAX_LEAVES; lane++) {
         const rtu_primitive *triangle = &primitives[tree->triangles[lane]];
         for (uint32_t corner = 0; corner < 3; corner++) {
-            tree->vertex_hashes[corner][lane] =
-                by_position ? hash_position(triangle->points[corner]) : triangle->vertices[corner];
+            tree->vertex_hashes[corner][lane] = by_position
+                                                    ? rtu_position_hash(triangle->points[corner])
+                                                    : triangle->vertices[corner];
         }
     }
 }
 
 /* Tries the edges whose hashes match: bit 3e + f stands for edge e of a and edge f of b. */
-RTU_INLINE bool try_to_join(const rtu_build *build, forest *trees, uint32_t a_place,
+RTU_INLINE bool try_to_join(const rtu_build *build, rtu_forest *trees, uint32_t a_place,
                             uint32_t b_place, uint32_t edge_bits)
 {
     rtu_binary_node *a = &build->nodes[trees->leaves.nodes[a_place]];
@@ -193,9 +161,9 @@ RTU_INLINE uint32_t take_highest(uint32_t *bits)
 }
 
 /* Hashes of directed edges only find the candidates; rtu_can_pair() decides. */
-static void pair_subtree(const rtu_build *build, forest *trees, uint32_t index)
+static void pair_subtree(const rtu_build *build, rtu_forest *trees, uint32_t index)
 {
-    const subtree *tree = &trees->subtrees[index];
+    const rtu_subtree *tree = &trees->subtrees[index];
     const uint32_t mixer = 0x9e3779b1U;
     rtu_u32x8 edges[3];
     rtu_u32x8 reversed[3];
@@ -207,8 +175,11 @@ static void pair_subtree(const rtu_build *build, forest *trees, uint32_t index)
     }
 
     uint32_t single = rtu_first_lanes(trees->sizes[index]);
-    while (single & (single - 1)) {
+    rtu_pair_search *search = &trees->searches[index];
+    *search = (rtu_pair_search){{0}, 0};
+    for (uint32_t pick = 0; single & (single - 1); pick++) {
         uint32_t a = take_highest(&single);
+        search->comparisons[pick] = (uint8_t)rtu_lane_count(single);
         rtu_u32x8 edge_bits = {0};
         for (uint32_t e = 0; e < 3; e++) {
             rtu_u32x8 wanted = rtu_splat(reversed[e][a]);
@@ -220,6 +191,8 @@ static void pair_subtree(const rtu_build *build, forest *trees, uint32_t index)
         while (candidates) {
             uint32_t b = take_highest(&candidates);
             if (try_to_join(build, trees, tree->leaves[a], tree->leaves[b], edge_bits[b])) {
+                search->comparisons[pick] = (uint8_t)rtu_lane_count(single >> b);
+                search->joining_picks |= 1U << pick;
                 single ^= 1U << b;
                 break;
             }
@@ -228,7 +201,7 @@ static void pair_subtree(const rtu_build *build, forest *trees, uint32_t index)
 }
 
 /* In stages, so that the pairing of one subtree hides the cache misses of later ones. */
-static void pair_subtrees(const rtu_build *build, forest *trees, uint32_t count)
+static void pair_subtrees(const rtu_build *build, rtu_forest *trees, uint32_t count)
 {
     for (uint32_t i = 0; i < count + PREFETCH_SUBTREES + 1; i++) {
         uint32_t hashed = i - PREFETCH_SUBTREES;
@@ -243,7 +216,7 @@ static void pair_subtrees(const rtu_build *build, forest *trees, uint32_t count)
 }
 
 /* Children first. A node that has lost a child gives way to the other one. */
-static void refit_subtrees(const rtu_build *build, forest *trees)
+static void refit_subtrees(const rtu_build *build, rtu_forest *trees)
 {
     rtu_binary_node *nodes = build->nodes;
     uint32_t absent = build->absent;
@@ -259,60 +232,15 @@ static void refit_subtrees(const rtu_build *build, forest *trees)
         *trees->inner.links[i] = rtu_either(remains, node, rtu_min32(left, right));
         trees->changed_nodes[changed_count] = node;
         trees->changed_subtrees[changed_count] = trees->inner.subtrees[i];
-        changed_count += remains;
+        changed_count += remains & (trees->searches[trees->inner.subtrees[i]].joining_picks != 0);
     }
     trees->changed_count = changed_count;
-}
-
-/* A wave loops for as long as its largest subtree needs. */
-static void meter_loops(const rtu_chunk *chunk, const forest *trees)
-{
-    uint64_t wave_leaves = 0;
-    uint64_t wave_comparisons = 0;
-    uint64_t lane_comparisons = 0;
-    uint64_t largest = 0;
-
-    for (uint32_t first = 0; first < chunk->count; first += RTU_WAVE_LANES) {
-        uint64_t size = 0;
-        for (uint32_t i = first; i < rtu_min32(first + RTU_WAVE_LANES, chunk->count); i++) {
-            size = rtu_max(size, trees->sizes[i]);
-            lane_comparisons += trees->sizes[i] * (trees->sizes[i] - 1) / 2;
-        }
-        wave_leaves += size;
-        wave_comparisons += size * (size - 1) / 2;
-        largest = rtu_max(largest, size);
-    }
-
-    rtu_meter *meter = chunk->meter;
-    uint64_t wave_inner = wave_leaves - rtu_meter_waves(meter);
-    rtu_meter_run_some(meter, &rtu_path_pair_visit, wave_inner, trees->inner.count, largest - 1);
-    rtu_meter_run_some(meter, &rtu_path_pair_load_triangle, wave_leaves, trees->leaves.count,
-                       largest);
-    rtu_meter_run_some(meter, &rtu_path_pair_compare, wave_comparisons, lane_comparisons,
-                       largest * (largest - 1) / 2);
-    rtu_meter_run_some(meter, &rtu_path_pair_rewrite, wave_inner, trees->changed_count,
-                       largest - 1);
-}
-
-static void meter_pairing(const rtu_build *build, const rtu_chunk *chunk, forest *trees)
-{
-    rtu_meter *meter = chunk->meter;
-    meter_loops(chunk, trees);
-    rtu_meter_stream(meter, RTU_LOAD, build->scratch.pair_roots, sizeof(uint32_t));
-
-    node_list *lists[2] = {&trees->inner, &trees->leaves};
-    for (uint32_t i = 0; i < 2; i++) {
-        rtu_lanes lanes = {lists[i]->count, lists[i]->nodes, lists[i]->subtrees, 0};
-        rtu_meter_nodes(build, meter, RTU_LOAD, lanes, lists[i]->nodes);
-    }
-    rtu_lanes changed = {trees->changed_count, trees->changed_nodes, trees->changed_subtrees, 0};
-    rtu_meter_nodes(build, meter, RTU_STORE, changed, trees->changed_nodes);
 }
 
 static void pair_chunk(void *context, const rtu_chunk *chunk)
 {
     const pair_pass *pass = context;
-    forest trees;
+    rtu_forest trees;
     trees.changed_count = 0;
 
     walk_subtrees(pass, chunk, &trees);
@@ -320,7 +248,7 @@ static void pair_chunk(void *context, const rtu_chunk *chunk)
     pair_subtrees(pass->build, &trees, chunk->count);
     refit_subtrees(pass->build, &trees);
     if (chunk->meter)
-        meter_pairing(pass->build, chunk, &trees);
+        rtu_meter_pairing(pass->build, chunk, &trees);
 }
 
 void RTU_VEC(rtu_build_pair)(rtu_build *build)
@@ -336,7 +264,10 @@ void RTU_VEC(rtu_build_pair)(rtu_build *build)
     else
         rtu_run_untimed(runner, build->active - 1, RTU_CHUNK_THREADS, find_subtrees, &pass);
 
-    rtu_kernel_shape shape = {
-        .phase = RTU_PHASE_PAIR, .threads = pass.root_count, .chunk_threads = CHUNK_SUBTREES};
+    rtu_kernel_shape shape = {.phase = RTU_PHASE_PAIR,
+                              .threads = pass.root_count,
+                              .chunk_threads = RTU_CHUNK_SUBTREES,
+                              .wave_lds_bytes = RTU_WAVE_LANES * THREAD_LDS_BYTES,
+                              .width = RTU_WIDTH_RESIDENT};
     rtu_run_kernel(runner, shape, pair_chunk, &pass);
 }

@@ -6,13 +6,13 @@
  * list. The groups wait for each other between rounds, until one group holds all that is left.
  */
 #include "bvh/binary_tree.h"
+#include "bvh/look_back.h"
 #include "bvh/neighbours.h"
 
 enum {
-    GROUP_THREADS = 256,
+    GROUP_THREADS = RTU_WIDE_GROUP_THREADS,
     CHUNK = RTU_PLOC_CHUNK_CLUSTERS,
-    /* Its boxes in LDS leave room for half of the wave slots. */
-    WAVES_PER_SIMD = 8
+    CLUSTER_LDS_BYTES = 36
 };
 
 typedef struct {
@@ -113,42 +113,75 @@ static uint64_t list_address(const ploc_pass *pass, uint32_t round, uint32_t pla
     return list + place * sizeof(uint32_t);
 }
 
-/* Clusters come from other groups' stores, except for the first round's leaves. */
-static void meter_loading(const ploc_pass *pass, const rtu_chunk *chunk)
+/* A group's window overlaps its neighbours' by twice the radius, unless it is the only one. */
+static uint64_t groups_for(const ploc_pass *pass, uint64_t clusters)
 {
-    rtu_access access = pass->round == 0 ? RTU_LOAD : RTU_COHERENT_LOAD;
-    uint32_t items[CHUNK];
-
-    rtu_meter_run(chunk->meter, &rtu_path_ploc_load);
-    rtu_meter_stream(chunk->meter, access, list_address(pass, pass->round, 0), sizeof(uint32_t));
-    rtu_meter_nodes(pass->build, chunk->meter, access,
-                    (rtu_lanes){.count = chunk->count, .items = pass->clusters + chunk->first},
-                    items);
+    uint64_t radius = pass->build->runner->config->builder_ploc_radius;
+    return rtu_div_up(clusters, GROUP_THREADS - 4 * radius);
 }
 
-static void meter_merging(const ploc_pass *pass, rtu_meter *meter, rtu_search search,
+/* The threads that work on some clusters, those of the overlaps included. */
+static uint64_t threads_for(const ploc_pass *pass, uint64_t clusters)
+{
+    return pass->count > GROUP_THREADS ? groups_for(pass, clusters * GROUP_THREADS) : clusters;
+}
+
+static void run_in_window(const ploc_pass *pass, const rtu_chunk *chunk, const rtu_path *path,
+                          uint64_t times)
+{
+    uint64_t threads = threads_for(pass, chunk->count);
+    rtu_meter_run_some(chunk->meter, path, times * rtu_div_up(threads, RTU_WAVE_LANES),
+                       times * threads, times);
+}
+
+static void meter_loading(const ploc_pass *pass, const rtu_chunk *chunk)
+{
+    uint32_t items[CHUNK];
+
+    run_in_window(pass, chunk, &rtu_path_ploc_load, 1);
+    rtu_meter_stream(chunk->meter, RTU_COHERENT_LOAD, list_address(pass, pass->round, 0),
+                     sizeof(uint32_t));
+    rtu_meter_nodes(pass->build, chunk->meter, RTU_COHERENT_LOAD, rtu_scratch_boxes(pass->build),
+                    (rtu_lanes){.count = chunk->count, .items = pass->clusters + chunk->first},
+                    items);
+    if (pass->round == 0)
+        rtu_meter_queue_clearing(pass->build, chunk);
+}
+
+static void meter_merging(const ploc_pass *pass, const rtu_chunk *chunk, uint32_t radius,
                           const chunk_round *round)
 {
     const rtu_build *build = pass->build;
-    uint64_t waves = rtu_div_up(search.count, RTU_WAVE_LANES);
-    uint64_t distances = pass->pairs_off ? 0 : search.radius;
-    uint64_t node_bytes = build->scratch.node_bytes;
+    rtu_meter *meter = chunk->meter;
+    uint32_t node_bytes = build->scratch.node_bytes;
 
-    rtu_meter_run_some(meter, &rtu_path_ploc_distance, waves * distances, search.count * distances,
-                       distances);
-    rtu_meter_run_some(meter, &rtu_path_ploc_scan_group, waves, search.count, 1);
+    run_in_window(pass, chunk, &rtu_path_ploc_distance, pass->pairs_off ? 0 : radius);
+    run_in_window(pass, chunk, &rtu_path_ploc_scan_group, 1);
     rtu_meter_run_threads(meter, &rtu_path_ploc_merge, round->places, round->merge_count);
-    rtu_meter_sweep(meter, RTU_STORE,
-                    build->scratch.nodes + (round->first_node - build->active) * node_bytes,
-                    round->merge_count * node_bytes);
+    rtu_meter_ragged_sweep(meter, RTU_STORE,
+                           build->scratch.nodes +
+                               (uint64_t)(round->first_node - build->active) * node_bytes,
+                           (uint64_t)round->merge_count * node_bytes, RTU_LANES_PER_LINE);
+    if (!build->subtree_sizes)
+        return;
+
+    uint32_t listing[CHUNK];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < round->merge_count; i++) {
+        const rtu_binary_node *node = &build->nodes[round->first_node + i];
+        listing[count] = round->places[i];
+        count += rtu_is_pair_root(build, round->first_node + i, node->inner.left) |
+                 rtu_is_pair_root(build, round->first_node + i, node->inner.right);
+    }
+    meter->demand.hot_atomics +=
+        rtu_meter_run_threads(meter, &rtu_path_list_pair_roots, listing, count);
 }
 
 static void meter_chaining(const ploc_pass *pass, const rtu_chunk *chunk, const chunk_round *round)
 {
-    uint64_t groups = rtu_div_up(chunk->count, GROUP_THREADS);
-    rtu_meter_run_some(chunk->meter, &rtu_path_ploc_scan_grid, groups, groups, 1);
-    chunk->meter->demand.hot_atomics +=
-        2 * groups; /* A ticket, and the count of finished groups. */
+    uint64_t first_group = groups_for(pass, chunk->first);
+    rtu_meter_look_back(pass->build->runner->config, chunk->meter, first_group,
+                        groups_for(pass, chunk->first + chunk->count) - first_group);
     rtu_meter_sweep(chunk->meter, RTU_STORE,
                     list_address(pass, pass->round + 1, round->first_output),
                     round->kept_count * sizeof(uint32_t));
@@ -183,7 +216,7 @@ static void run_round(ploc_pass *pass, const rtu_chunk *chunk, chunk_round *roun
 
     merge_and_compact(pass, search, round);
     if (chunk->meter)
-        meter_merging(pass, chunk->meter, search, round);
+        meter_merging(pass, chunk, search.radius, round);
 }
 
 static void end_round(ploc_pass *pass)
@@ -222,6 +255,8 @@ static void run_last_rounds(void *context, const rtu_chunk *chunk)
     while (pass->count > 1) {
         rest.count = pass->count;
         run_round(pass, &rest, &round);
+        if (chunk->meter)
+            run_in_window(pass, &rest, &rtu_path_ploc_repack, 1);
         end_round(pass);
     }
 }
@@ -244,7 +279,8 @@ static rtu_kernel_shape round_shape(const ploc_pass *pass)
         .threads = pass->count,
         .chunk_threads = CHUNK,
         .group_threads = GROUP_THREADS,
-        .waves_per_simd = WAVES_PER_SIMD,
+        .wave_lds_bytes = RTU_WAVE_LANES * CLUSTER_LDS_BYTES,
+        .width = RTU_WIDTH_RESIDENT,
     };
 }
 

@@ -58,14 +58,24 @@ static rtu_kernel *add_kernel(rtu_runner *runner, rtu_kernel_shape shape, size_t
         .launch = shape.launch,
         .dispatches = rtu_max32(shape.dispatches, 1),
         .group_waves = group_threads / RTU_WAVE_LANES,
-        .waves_per_simd = shape.waves_per_simd ? shape.waves_per_simd
-                                               : (uint32_t)runner->config->gpu_waves_per_simd,
+        .width = shape.width,
         .waves = rtu_div_up(shape.threads, RTU_WAVE_LANES),
         .chunk_count = chunk_count,
         .chunks = chunks,
     };
     recording->kernel_count++;
     return kernel;
+}
+
+static uint32_t waves_per_simd(const rtu_config *config, rtu_kernel_shape shape, uint32_t registers)
+{
+    uint64_t waves = shape.waves_per_simd ? shape.waves_per_simd : config->gpu_waves_per_simd;
+    if (registers > 0)
+        waves = rtu_min(waves, rtu_waves_with_registers(config, registers));
+    if (shape.wave_lds_bytes > 0)
+        waves = rtu_min(waves, config->gpu_lds_kib * 1024 / config->gpu_simds_per_cu /
+                                   shape.wave_lds_bytes);
+    return (uint32_t)rtu_max(waves, 1);
 }
 
 static void run_loop(rtu_runner *runner, chunk_loop *loop)
@@ -88,10 +98,14 @@ void rtu_run_kernel(rtu_runner *runner, rtu_kernel_shape shape, rtu_chunk_task *
     }
     run_loop(runner, &loop);
 
-    for (uint32_t i = 0; loop.kernel && i < rtu_threads_count(runner->threads); i++) {
+    if (!loop.kernel)
+        return;
+
+    for (uint32_t i = 0; i < rtu_threads_count(runner->threads); i++) {
         rtu_meter_collect(&runner->workers[i].meter, loop.kernel);
         runner->out_of_memory |= runner->workers[i].meter.out_of_memory;
     }
+    loop.kernel->waves_per_simd = waves_per_simd(runner->config, shape, loop.kernel->registers);
 }
 
 void rtu_run_untimed(rtu_runner *runner, uint64_t count, uint32_t chunk_items, rtu_chunk_task *task,
@@ -102,7 +116,7 @@ void rtu_run_untimed(rtu_runner *runner, uint64_t count, uint32_t chunk_items, r
 }
 
 typedef struct {
-    const rtu_effort *path;
+    const rtu_path *path;
     rtu_access access;
     uint64_t physical;
     uint64_t size_bytes;
@@ -115,7 +129,7 @@ static void meter_small_kernel(void *context, const rtu_chunk *chunk)
     rtu_meter_sweep(chunk->meter, kernel->access, kernel->physical, kernel->size_bytes);
 }
 
-void rtu_record_small_kernel(rtu_runner *runner, rtu_phase phase, const rtu_effort *path,
+void rtu_record_small_kernel(rtu_runner *runner, rtu_phase phase, const rtu_path *path,
                              rtu_access access, uint64_t physical, uint64_t size_bytes)
 {
     small_kernel kernel = {path, access, physical, size_bytes};

@@ -8,14 +8,11 @@
 #define RTU_BVH_RUNNER_H
 
 #include "bvh/job.h"
-#include "timing/meter.h"
-
-#define RTU_PATH(name, ...) static const rtu_effort rtu_path_##name = {__VA_ARGS__};
-#include "bvh/paths.def"
-#undef RTU_PATH
+#include "bvh/paths.h"
 
 enum {
     RTU_CHUNK_THREADS = 1024,
+    RTU_WIDE_GROUP_THREADS = 256,
     RTU_WORKING_ARRAYS = 24
 };
 
@@ -48,7 +45,9 @@ typedef struct {
     uint32_t chunk_threads;  /* A multiple of 32; by default RTU_CHUNK_THREADS. */
     uint32_t dispatches;     /* By default 1. */
     uint32_t group_threads;  /* By default 64. */
-    uint32_t waves_per_simd; /* By default all that the GPU has. */
+    uint32_t waves_per_simd; /* By default as many as registers and LDS allow. */
+    uint32_t wave_lds_bytes;
+    rtu_width width;
 } rtu_kernel_shape;
 
 typedef struct {
@@ -70,7 +69,7 @@ void rtu_run_untimed(rtu_runner *runner, uint64_t count, uint32_t chunk_items, r
                      void *context);
 
 /* Records a kernel of one wave that reads or writes a small range, such as a header. */
-void rtu_record_small_kernel(rtu_runner *runner, rtu_phase phase, const rtu_effort *path,
+void rtu_record_small_kernel(rtu_runner *runner, rtu_phase phase, const rtu_path *path,
                              rtu_access access, uint64_t physical, uint64_t size_bytes);
 
 /*
@@ -81,6 +80,11 @@ void *rtu_working_array(rtu_runner *runner, uint64_t count, size_t item_bytes);
 
 /* Notes a finding. The job gets their number and the one with the lowest indices. */
 void rtu_note_finding(rtu_finding *sum, rtu_finding found);
+
+static inline uint64_t rtu_waves_with_registers(const rtu_config *config, uint32_t registers)
+{
+    return config->gpu_registers_per_simd / rtu_align_up(registers, config->gpu_register_step);
+}
 
 void rtu_worker_free(rtu_worker *worker);
 

@@ -63,7 +63,8 @@ void rtu_run_serialize(rtu_runner *runner)
     rtu_blob_layout layout = rtu_blob_layout_for(descriptor);
     uint8_t *blob = job->dest.bytes;
 
-    rtu_stream stream = {.dest = job->dest, .source = job->source.bytes, .reads_sizes = true};
+    rtu_stream stream = {
+        .dest = job->dest, .source = job->source.bytes, .start_path = &rtu_path_read_sizes};
     rtu_stream_add(&stream, RTU_SEGMENT_NEW, (rtu_extent){0, layout.structure}, NULL);
     rtu_stream_add_structure(&stream);
     rtu_stream_run(runner, &stream);

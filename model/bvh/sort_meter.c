@@ -5,11 +5,14 @@
  * hardly changes the DRAM traffic, since L2 merges the partial lines, and working it out would cost
  * more than the rest of the build. The tests hold this against a literal sort.
  */
+#include "bvh/look_back.h"
 #include "bvh/morton.h"
 #include "bvh/sort.h"
 
 enum {
     WORD_BYTES = 4,
+    WORDS_PER_LINE = RTU_LINE_BYTES / WORD_BYTES,
+    BLOCK_WAVES = RTU_RADIX_BLOCK_KEYS / RTU_WAVE_LANES,
     CHUNK_KEYS = 4096,
     LOCAL_SORT_GROUP_THREADS = RTU_LOCAL_SORT_KEYS / 2,
     /* A scan thread takes this many counters. */
@@ -17,6 +20,7 @@ enum {
 };
 
 typedef struct {
+    const rtu_config *config;
     rtu_sort_buffers buffers;
     uint32_t key_side; /* That the pass reads. */
     uint32_t index_side;
@@ -38,17 +42,22 @@ static void sweep_words(rtu_meter *meter, rtu_access access, uint64_t array, uin
     rtu_meter_sweep(meter, access, array + first * WORD_BYTES, count * WORD_BYTES);
 }
 
-static void move_keys(const sort_pass *pass, rtu_meter *meter, uint64_t first, uint64_t count)
+static void move_keys(const sort_pass *pass, rtu_meter *meter, uint64_t first, uint64_t count,
+                      uint32_t stores_per_line)
 {
     const rtu_sort_buffers *buffers = &pass->buffers;
     sweep_words(meter, RTU_LOAD, buffers->keys[pass->key_side], first, count);
     if (!pass->is_first)
         sweep_words(meter, RTU_LOAD, buffers->indices[pass->index_side], first, count);
-    sweep_words(meter, RTU_STORE, buffers->keys[pass->key_side ^ 1], first, count);
-    sweep_words(meter, RTU_STORE, buffers->indices[pass->index_side ^ 1], first, count);
+
+    uint64_t outputs[] = {buffers->keys[pass->key_side ^ 1],
+                          buffers->indices[pass->index_side ^ 1]};
+    for (size_t i = 0; i < 2; i++)
+        rtu_meter_ragged_sweep(meter, RTU_STORE, outputs[i] + first * WORD_BYTES,
+                               count * WORD_BYTES, stores_per_line);
 }
 
-static void repeat_path(const rtu_chunk *chunk, const rtu_effort *path, uint64_t times)
+static void repeat_path(const rtu_chunk *chunk, const rtu_path *path, uint64_t times)
 {
     rtu_meter_run_some(chunk->meter, path, times * rtu_meter_waves(chunk->meter),
                        times * chunk->count, times);
@@ -63,10 +72,10 @@ static void meter_local_sort(void *context, const rtu_chunk *chunk)
 
     rtu_meter_run(chunk->meter, &rtu_path_local_sort_ends);
     repeat_path(chunk, &rtu_path_local_sort_stage, levels * (levels + 1) / 2);
-    move_keys(pass, chunk->meter, first, rtu_min(2 * chunk->count, pass->buffers.count - first));
+    move_keys(pass, chunk->meter, first, rtu_min(2 * chunk->count, pass->buffers.count - first), 1);
 }
 
-/* Every key finds its place by a binary search of the sibling run. */
+/* Every key finds its place by a binary search of the sibling run. Both runs write to a line. */
 static void meter_merge(void *context, const rtu_chunk *chunk)
 {
     const sort_pass *pass = context;
@@ -75,14 +84,22 @@ static void meter_merge(void *context, const rtu_chunk *chunk)
     repeat_path(chunk, &rtu_path_merge_probe, steps);
     rtu_meter_run(chunk->meter, &rtu_path_merge_move);
     chunk->meter->demand.probes += (uint64_t)steps * rtu_meter_waves(chunk->meter);
-    move_keys(pass, chunk->meter, chunk->first, chunk->count);
+    move_keys(pass, chunk->meter, chunk->first, chunk->count, 2);
 }
 
+static uint64_t blocks_of(const rtu_chunk *chunk)
+{
+    return rtu_div_up(chunk->count, RTU_RADIX_BLOCK_KEYS);
+}
+
+/* Counters lie digit by digit, so each of a block's is a request of its own. */
 static void sweep_histograms(const sort_pass *pass, const rtu_chunk *chunk, rtu_access access)
 {
-    sweep_words(chunk->meter, access, pass->buffers.histograms,
-                chunk->first / RTU_RADIX_BLOCK_KEYS * pass->digits,
-                rtu_div_up(chunk->count, RTU_RADIX_BLOCK_KEYS) * pass->digits);
+    uint64_t block_bytes = (uint64_t)pass->digits * WORD_BYTES;
+    rtu_meter_ragged_sweep(chunk->meter, access,
+                           pass->buffers.histograms +
+                               chunk->first / RTU_RADIX_BLOCK_KEYS * block_bytes,
+                           blocks_of(chunk) * block_bytes, WORDS_PER_LINE);
 }
 
 static void meter_histogram(void *context, const rtu_chunk *chunk)
@@ -98,20 +115,23 @@ static void meter_scan(void *context, const rtu_chunk *chunk)
     const sort_pass *pass = context;
     uint32_t thread_bytes = COUNTERS_PER_THREAD * WORD_BYTES;
     rtu_meter_run(chunk->meter, &rtu_path_radix_scan);
+    rtu_meter_look_back(pass->config, chunk->meter, chunk->first / RTU_RADIX_BLOCK_KEYS,
+                        blocks_of(chunk));
     rtu_meter_stream(chunk->meter, RTU_LOAD, pass->buffers.histograms, thread_bytes);
     rtu_meter_stream(chunk->meter, RTU_STORE, pass->buffers.histograms, thread_bytes);
 }
 
-/* A block writes a short run of keys and one of indices for each digit, each a request of its own.
- */
+/* A block writes a run for each digit, which is cut again wherever a wave or a line ends. */
 static void meter_scatter(void *context, const rtu_chunk *chunk)
 {
     const sort_pass *pass = context;
+    uint32_t runs_per_line = (uint32_t)rtu_div_up(pass->digits, BLOCK_WAVES);
+
     rtu_meter_run(chunk->meter, &rtu_path_radix_scatter);
+    rtu_meter_run_leaders(chunk->meter, &rtu_path_radix_scatter_scan, blocks_of(chunk), BLOCK_WAVES,
+                          1);
     sweep_histograms(pass, chunk, RTU_LOAD);
-    move_keys(pass, chunk->meter, chunk->first, chunk->count);
-    chunk->meter->demand.probes +=
-        2 * rtu_div_up(chunk->count, RTU_RADIX_BLOCK_KEYS) * pass->digits;
+    move_keys(pass, chunk->meter, chunk->first, chunk->count, runs_per_line + 1);
 }
 
 static void dispatch(rtu_runner *runner, sort_pass *pass, uint64_t threads, uint32_t group_threads,
@@ -158,7 +178,7 @@ static void meter_radix_sort(rtu_runner *runner, sort_pass pass)
 
 void rtu_meter_sort(rtu_runner *runner, rtu_sort_buffers buffers)
 {
-    sort_pass pass = {.buffers = buffers, .is_first = true};
+    sort_pass pass = {.config = runner->config, .buffers = buffers, .is_first = true};
 
     /* Keys that fit one group's LDS are sorted there, whichever sort is chosen. */
     if (runner->config->builder_sort == RTU_SORT_MERGE || buffers.count <= RTU_LOCAL_SORT_KEYS)

@@ -36,23 +36,15 @@ static void extend_load(const rtu_stream *stream, rtu_meter *meter, rtu_extent *
     load->end = part.end;
 }
 
-static void move_part(const stream_kernel *kernel, const rtu_segment *segment, uint8_t *bytes,
+static void move_part(const rtu_stream *stream, const rtu_segment *segment, uint8_t *bytes,
                       rtu_extent part, rtu_meter *meter)
 {
-    const rtu_stream *stream = kernel->stream;
     if (segment->type == RTU_SEGMENT_COPY)
         memcpy(bytes, stream->source.bytes + part.begin, rtu_extent_bytes(part));
     else
         memset(bytes, 0, rtu_extent_bytes(part));
-    if (!segment->rewrite)
-        return;
-
-    segment->rewrite(stream->context, bytes, part, meter);
-    if (meter) {
-        uint64_t lanes = rtu_div_up(rtu_extent_bytes(part), kernel->bytes_per_thread);
-        rtu_meter_run_some(meter, &rtu_path_shift_pointers, rtu_div_up(lanes, RTU_WAVE_LANES),
-                           lanes, 1);
-    }
+    if (segment->rewrite)
+        segment->rewrite(stream->context, bytes, part, meter);
 }
 
 static void move_chunk(void *context, const rtu_chunk *chunk)
@@ -73,7 +65,7 @@ static void move_chunk(void *context, const rtu_chunk *chunk)
         if (begin < end) {
             rtu_extent part = {segment->extent.begin + (begin - start),
                                segment->extent.begin + (end - start)};
-            move_part(kernel, segment, stream->dest.bytes + begin, part, meter);
+            move_part(stream, segment, stream->dest.bytes + begin, part, meter);
             if (meter && segment->type != RTU_SEGMENT_NEW)
                 extend_load(stream, meter, &load, part);
         }
@@ -82,9 +74,9 @@ static void move_chunk(void *context, const rtu_chunk *chunk)
     if (!meter)
         return;
 
-    if (stream->reads_sizes && chunk->index == 0)
-        rtu_meter_run(meter, &rtu_path_read_sizes);
-    rtu_meter_run(meter, &rtu_path_copy_step);
+    if (stream->start_path && chunk->index == 0)
+        rtu_meter_run(meter, stream->start_path);
+    rtu_meter_run(meter, stream->step_path ? stream->step_path : &rtu_path_copy_step);
     meter_load(stream, meter, load);
     rtu_meter_sweep(meter, RTU_STORE, stream->dest.physical + own.begin, rtu_extent_bytes(own));
 }
@@ -111,6 +103,8 @@ void rtu_stream_run(rtu_runner *runner, const rtu_stream *stream)
         .phase = RTU_PHASE_COPY,
         .threads = rtu_div_up(kernel.size_bytes, kernel.bytes_per_thread),
         .waves_per_simd = (uint32_t)runner->config->copy_waves_per_simd,
+        .group_threads = RTU_WIDE_GROUP_THREADS,
+        .width = RTU_WIDTH_FULL,
     };
     rtu_run_kernel(runner, shape, move_chunk, &kernel);
 }

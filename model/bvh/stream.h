@@ -10,10 +10,6 @@
 #include "bvh/layout.h"
 #include "bvh/runner.h"
 
-#define RTU_PATH(name, ...) static const rtu_effort rtu_path_##name = {__VA_ARGS__};
-#include "bvh/copy_paths.def"
-#undef RTU_PATH
-
 enum {
     RTU_STREAM_SEGMENTS = 12
 };
@@ -42,8 +38,9 @@ typedef struct {
 typedef struct {
     rtu_span dest;
     rtu_span source;
-    bool reads_sizes;    /* It must read the source's headers before it can start. */
-    const void *context; /* For the rewrites. */
+    const rtu_path *start_path; /* If the sizes have to be read from the source first. */
+    const rtu_path *step_path;  /* NULL for a plain copy. */
+    const void *context;        /* For the rewrites. */
     uint32_t segment_count;
     rtu_segment segments[RTU_STREAM_SEGMENTS];
 } rtu_stream;

@@ -153,11 +153,10 @@ static void meter_leaf_rewrite(const rtu_update *update, rtu_meter *meter, rtu_l
 {
     const rtu_header *header = update->dest.header;
     const uint32_t kept = offsetof(rtu_triangle_node, geometry_word);
-    bool has_pairs = header->leaf_count < header->active_primitives;
 
     if (update->input.kind == RTU_INSTANCES) {
         rtu_meter_run_threads(meter, &rtu_path_write_instance, lanes.threads, lanes.count);
-    } else if (has_pairs || !update->in_place) {
+    } else {
         rtu_meter_gather(meter, RTU_LOAD,
                          rtu_node_fields(&update->source, kept, RTU_NODE_UNIT_BYTES - kept), lanes);
     }
@@ -260,6 +259,7 @@ void RTU_VEC(rtu_update_meter_climb)(rtu_runner *runner, rtu_update *update)
 {
     rtu_kernel_shape shape = {.phase = RTU_PHASE_REFIT,
                               .threads = update->queue_length,
-                              .waves_per_simd = CLIMB_WAVES_PER_SIMD};
+                              .waves_per_simd = CLIMB_WAVES_PER_SIMD,
+                              .width = RTU_WIDTH_RESIDENT};
     rtu_run_kernel(runner, shape, climb_chunk, update);
 }

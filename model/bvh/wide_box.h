@@ -99,8 +99,15 @@ RTU_INLINE rtu_wide_box rtu_wide_to_halves(rtu_wide_box box, uint16_t halves[6])
  * their share of the SAH on the boxes as stored. An fp32 node's last 16 bytes are left alone.
  */
 RTU_INLINE float rtu_store_box_node(void *node, uint32_t pointer, rtu_i32x4 children,
-                                    const rtu_wide_box boxes[RTU_BOX_CHILDREN], float scale)
+                                    const rtu_wide_box merged[RTU_BOX_CHILDREN], float scale)
 {
+    /* The sign of a zero bound depends on the order of the merges; adding zero drops it. */
+    rtu_wide_box boxes[RTU_BOX_CHILDREN];
+    for (uint32_t slot = 0; slot < RTU_BOX_CHILDREN; slot++) {
+        boxes[slot] = (rtu_wide_box){rtu_without_junk(merged[slot].min) + 0.0F,
+                                     rtu_without_junk(merged[slot].max) + 0.0F};
+    }
+
     rtu_f32x4 areas;
     memcpy(node, &children, sizeof children);
     if (rtu_pointer_type(pointer) == RTU_NODE_BOX16) {

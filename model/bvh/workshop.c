@@ -93,9 +93,10 @@ static void run_job(job_loop *loop, rtu_job *job, rtu_threads *threads, rtu_work
         .workers = workers,
     };
 
-    job->recording.sample_mask = loop->sample_mask;
-    for (uint32_t i = 0; i < rtu_threads_count(threads); i++)
+    for (uint32_t i = 0; i < rtu_threads_count(threads); i++) {
         workers[i].meter.sample_mask = loop->sample_mask;
+        workers[i].meter.isa = (uint32_t)workshop->config->gpu_isa;
+    }
 
     if (run_kind[job->kind])
         run_kind[job->kind](&runner);

@@ -74,8 +74,10 @@ static void run_chunk(void *context, const rtu_chunk *chunk)
         .most_requests = pass->most_chunk_requests,
     };
     /* Waves that trace nothing still take their slots, or bands would not stay aligned. */
-    if (logs)
+    if (logs) {
         rtu_meter_add_step(chunk->meter, RTU_LOAD);
+        chunk->meter->lane_bytes = RTU_LINE_BYTES; /* The ray unit fetches a node whole. */
+    }
 
     bool use_avx2 = pass->runner->use_avx2;
     if (command->pattern == RTU_PATTERN_GIVEN)
@@ -91,9 +93,8 @@ static uint32_t waves_per_simd(const rtu_runner *runner)
 {
     const rtu_config *config = runner->config;
     uint32_t registers = runner->job->dispatch.registers;
-    uint64_t allotted =
-        rtu_align_up(registers ? registers : DEFAULT_REGISTERS, config->ray_register_step);
-    uint64_t fitting = rtu_max(config->ray_registers_per_simd / allotted, 1);
+    uint64_t fitting =
+        rtu_max(rtu_waves_with_registers(config, registers ? registers : DEFAULT_REGISTERS), 1);
     return (uint32_t)rtu_min(fitting, config->gpu_waves_per_simd);
 }
 
@@ -127,7 +128,7 @@ static void limit_log(ray_pass *pass, uint64_t expected_steps)
     rtu_bands *bands = &pass->bands;
     uint64_t most_requests = (runner->config->sim_ray_log_mib << 20) / sizeof(rtu_request);
     uint64_t band_requests =
-        expected_steps / bands->total / (runner->job->recording.sample_mask + 1) + 1;
+        expected_steps / bands->total / (runner->workers->meter.sample_mask + 1) + 1;
 
     bands->chosen = rtu_min(bands->chosen, rtu_max(most_requests / band_requests, 1));
     uint64_t waves = rtu_min(bands->chosen * bands->band_waves, pass->dispatch.grid.waves);

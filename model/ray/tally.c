@@ -3,7 +3,7 @@
 #include "bvh/node.h"
 
 static const rtu_effort efforts[RTU_RAY_PATH_COUNT] = {
-#define RTU_RAY_PATH(id, ...) {__VA_ARGS__, 0},
+#define RTU_RAY_PATH(id, ...) {__VA_ARGS__, 0, 0, 0},
 #include "ray/paths.def"
 #undef RTU_RAY_PATH
 };
@@ -60,8 +60,9 @@ void rtu_ray_tally_meter(const rtu_ray_tally *tally, uint32_t shade_instructions
 
     rtu_meter_open_chunk(meter, 0, 0);
     for (uint32_t path = 0; path < RTU_RAY_PATH_COUNT; path++)
-        rtu_meter_run_some(meter, path == RTU_RAY_PATH_SHADE ? &shading : &efforts[path],
-                           tally->wave_runs[path], tally->lane_runs[path], tally->most_runs[path]);
+        rtu_meter_run_effort(meter, path == RTU_RAY_PATH_SHADE ? &shading : &efforts[path],
+                             tally->wave_runs[path], tally->lane_runs[path],
+                             tally->most_runs[path]);
     rtu_meter_close_chunk(meter);
     rtu_meter_collect(meter, kernel);
 

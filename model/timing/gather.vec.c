@@ -153,6 +153,13 @@ static void coalesce(rtu_meter *meter, const access_list *list)
     meter->request_count = request_count;
 }
 
+/* An item that is no multiple of 16 bytes, such as a box, is aligned only for halves of that. */
+static uint32_t instructions_for(const rtu_meter *meter, rtu_array array)
+{
+    bool is_ragged = array.item_bytes > RTU_LANE_BYTES && array.item_bytes % RTU_LANE_BYTES != 0;
+    return rtu_meter_instructions(meter, is_ragged ? 2 * array.item_bytes : array.item_bytes);
+}
+
 void rtu_meter_gather(rtu_meter *meter, rtu_access access, rtu_array array, rtu_lanes lanes)
 {
     if (lanes.count == 0)
@@ -180,5 +187,10 @@ void rtu_meter_gather(rtu_meter *meter, rtu_access access, rtu_array array, rtu_
         assign_slots(&list);
         coalesce(meter, &list);
     }
+    uint32_t instructions = instructions_for(meter, array);
+    if (access == RTU_STORE)
+        meter->demand.stores += (uint64_t)lanes.count * instructions;
+    else
+        step->repeats = instructions - 1;
     step->request_count = (uint32_t)(meter->request_count - step_start);
 }

@@ -59,6 +59,10 @@ typedef struct {
 typedef struct {
     rtu_level_traffic levels[RTU_CACHE_LEVELS];
     rtu_dram_traffic dram;
+
+    /* The planner adds these. */
+    uint64_t repeats[RTU_ATOMIC + 1]; /* The steps' repeats, by access. */
+    uint64_t coherent_loads; /* Read requests at the first write-back cache, repeats included. */
 } rtu_traffic;
 
 typedef struct {

@@ -11,21 +11,34 @@
 #include "timing/recording.h"
 
 enum {
-    RTU_COALESCER_SLOTS = 512
+    RTU_COALESCER_SLOTS = 512,
+    RTU_ISA_COUNT = 2, /* The choices of gpu.isa. */
+    RTU_LANES_PER_LINE = RTU_LINE_BYTES / RTU_LANE_BYTES
 };
+
+/* A stretch of a kernel's code, as it compiles for each instruction set. */
+typedef struct {
+    struct {
+        rtu_effort effort;
+        uint32_t registers; /* Of the leanest kernel that holds the path. */
+    } compiled[RTU_ISA_COUNT];
+} rtu_path;
 
 /* One for each host thread. All zero is a valid start. */
 typedef struct {
     uint32_t sample_mask;
+    uint32_t isa;
     bool out_of_memory;
 
     /* Over the chunks since rtu_meter_collect(). */
     rtu_demand demand;
     rtu_effort longest_chain;
+    uint32_t most_registers;
 
     /* The open chunk. Its arrays are reused from one chunk to the next. */
     uint32_t first_wave;
     uint32_t thread_count;
+    uint32_t lane_bytes; /* RTU_LANE_BYTES, unless the caller raises it. */
     rtu_effort chain;
     rtu_step *steps;
     size_t step_count;
@@ -64,23 +77,36 @@ void rtu_meter_open_chunk(rtu_meter *meter, uint64_t first_thread, uint32_t thre
 /* The chunk's log, for the caller to free; NULL if it touched no memory. */
 rtu_chunk_log *rtu_meter_close_chunk(rtu_meter *meter);
 
-/* Moves the demand and the longest chain of the closed chunks into their kernel. */
+/* Moves the demand, the longest chain and the registers of the closed chunks into their kernel. */
 void rtu_meter_collect(rtu_meter *meter, rtu_kernel *kernel);
 
 /* Every thread of the chunk runs a path. */
-void rtu_meter_run(rtu_meter *meter, const rtu_effort *path);
+void rtu_meter_run(rtu_meter *meter, const rtu_path *path);
 
 /* A path is run wave_runs times by waves, with lane_runs lanes in all; one wave runs it in_series.
  */
-void rtu_meter_run_some(rtu_meter *meter, const rtu_effort *path, uint64_t wave_runs,
+void rtu_meter_run_some(rtu_meter *meter, const rtu_path *path, uint64_t wave_runs,
                         uint64_t lane_runs, uint64_t in_series);
 
-/* The listed threads, in rising order, run a path once; the rest of their waves idle. */
-void rtu_meter_run_threads(rtu_meter *meter, const rtu_effort *path, const uint32_t *threads,
-                           uint32_t count);
+/* The same for work that is not in the table of paths. */
+void rtu_meter_run_effort(rtu_meter *meter, const rtu_effort *effort, uint64_t wave_runs,
+                          uint64_t lane_runs, uint64_t in_series);
+
+/* One wave of each group runs a path, some times over, while the others wait at a barrier. */
+void rtu_meter_run_leaders(rtu_meter *meter, const rtu_path *path, uint64_t groups,
+                           uint32_t group_waves, uint64_t times);
+
+/* The listed threads, in rising order, run a path once; the rest of their waves idle. Returns how
+ * many waves that is. */
+uint32_t rtu_meter_run_threads(rtu_meter *meter, const rtu_path *path, const uint32_t *threads,
+                               uint32_t count);
 
 /* The chunk's waves share a contiguous range evenly. */
 void rtu_meter_sweep(rtu_meter *meter, rtu_access access, uint64_t physical, uint64_t size_bytes);
+
+/* A sweep whose lanes are not side by side, so that each line takes several requests. */
+void rtu_meter_ragged_sweep(rtu_meter *meter, rtu_access access, uint64_t physical,
+                            uint64_t size_bytes, uint32_t requests_per_line);
 
 /* Thread i of the kernel accesses item i of a packed array. */
 void rtu_meter_stream(rtu_meter *meter, rtu_access access, uint64_t physical, uint32_t item_bytes);
@@ -110,6 +136,11 @@ static inline rtu_array rtu_pieces(uint32_t item_bytes)
 static inline uint32_t rtu_piece_of(uint64_t physical)
 {
     return (uint32_t)(physical / RTU_PIECE_BYTES);
+}
+
+static inline uint32_t rtu_meter_instructions(const rtu_meter *meter, uint32_t item_bytes)
+{
+    return (item_bytes + meter->lane_bytes - 1) / meter->lane_bytes;
 }
 
 static inline uint32_t rtu_meter_waves(const rtu_meter *meter)

@@ -50,6 +50,32 @@ static void add_probes(const rtu_solver *solver, const rtu_replay_entry *entry)
     first->bytes += probes * RTU_PIECE_BYTES;
 }
 
+static uint64_t requests_of(const rtu_step *step, uint32_t recorded_mask, uint32_t sample_mask)
+{
+    if (step->sweep_bytes > 0)
+        return rtu_div_up(step->sweep_bytes, RTU_LINE_BYTES);
+
+    uint64_t sampled = step->request_count;
+    for (uint32_t i = 0; recorded_mask != sample_mask && i < step->request_count; i++)
+        sampled -= (rtu_line_group(step->requests[i].line) & sample_mask) != 0;
+    return sampled * (sample_mask + 1);
+}
+
+/* A repeat finds what the request before it left, so the caches need not see it. */
+static void add_repeats(const rtu_replay_entry *entry, uint32_t sample_mask)
+{
+    const rtu_kernel *kernel = entry->kernel;
+    for (size_t c = 0; c < kernel->chunk_count; c++) {
+        const rtu_chunk_log *log = kernel->chunks[c];
+        for (uint32_t s = 0; log && s < log->step_count; s++) {
+            const rtu_step *step = &log->steps[s];
+            if (step->repeats > 0)
+                entry->traffic->repeats[step->access] +=
+                    step->repeats * requests_of(step, kernel->sample_mask, sample_mask);
+        }
+    }
+}
+
 static bool replay(rtu_planner *planner, uint32_t sample_mask)
 {
     size_t member_count = planner->layout.member_count;
@@ -67,6 +93,9 @@ static bool replay(rtu_planner *planner, uint32_t sample_mask)
         if (entry->kernel->traffic_scale > 0)
             scale_traffic(entry->traffic, entry->kernel->traffic_scale);
         add_probes(&planner->solver, entry);
+        add_repeats(entry, sample_mask);
+        entry->traffic->coherent_loads =
+            rtu_solver_coherent_loads(&planner->solver, entry->traffic);
     }
     return true;
 }
@@ -98,13 +127,18 @@ static void price_stage(const rtu_planner *planner, const rtu_stage *stage, rtu_
     const rtu_traffic *traffic = &planner->traffic[stage->first_member];
     bool is_joined = stage->member_count > 1;
 
+    uint64_t waits = 0;
+    for (size_t m = 0; m < stage->member_count; m++)
+        waits += rtu_kernel_waits(members[m].kernel);
+
     /* A small kernel may have no request in the sample; it then borrows its stage's hit rates. */
-    rtu_latency shared = rtu_solver_latency(solver, traffic, stage->member_count, NULL);
+    rtu_latency shared = rtu_solver_latency(solver, traffic, stage->member_count, waits, NULL);
     rtu_cost joined = {.launch = RTU_LAUNCH_DATAFLOW};
     for (size_t m = 0; m < stage->member_count; m++) {
         const rtu_kernel *kernel = members[m].kernel;
-        rtu_latency latency =
-            is_joined ? rtu_solver_latency(solver, &traffic[m], 1, &shared) : shared;
+        rtu_latency latency = is_joined ? rtu_solver_latency(solver, &traffic[m], 1,
+                                                             rtu_kernel_waits(kernel), &shared)
+                                        : shared;
         rtu_cost cost = rtu_solver_cost(solver, kernel, &traffic[m], latency);
         rtu_solver_join(&joined, &cost);
 

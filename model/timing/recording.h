@@ -14,6 +14,7 @@
 
 enum {
     RTU_WAVE_LANES = 32,
+    RTU_LANE_BYTES = 16,  /* The most that a load or store moves for one lane. */
     RTU_PIECE_BYTES = 32, /* The smallest access that the memory system tells apart. */
     RTU_LINE_BYTES = 128, /* The most that one request covers. */
     RTU_BLOCK_BYTES = 256 /* Consecutive bytes on one channel. */
@@ -32,6 +33,13 @@ typedef enum {
     RTU_LAUNCH_GRID_SYNC, /* Resident groups wait for each other on a counter. */
     RTU_LAUNCH_DATAFLOW   /* Nothing but the data that it needs. */
 } rtu_launch;
+
+/* How many groups are launched. */
+typedef enum {
+    RTU_WIDTH_OF_WORK,  /* One for each group of its waves. */
+    RTU_WIDTH_RESIDENT, /* No more than fit on the GPU at once; they loop over the work. */
+    RTU_WIDTH_FULL      /* All that fit, however little work there is. */
+} rtu_width;
 
 typedef enum {
     RTU_LOAD,
@@ -64,6 +72,8 @@ typedef struct {
 /* One memory instruction of all the waves of a chunk: a contiguous sweep, or a list of requests. */
 typedef struct {
     rtu_access access;
+    uint32_t
+        repeats; /* A load's further requests for each line, if it takes several instructions. */
     uint32_t request_count;
     const rtu_request *requests; /* Only those of the recording's sample. */
 
@@ -88,17 +98,21 @@ typedef struct {
     uint64_t lds;
     uint64_t memory;
     uint64_t load_waits;     /* For an RTU_LOAD, which any level may serve. */
-    uint64_t coherent_waits; /* For a coherent load, an atomic's result, or a store to land. */
+    uint64_t coherent_waits; /* For an RTU_COHERENT_LOAD. */
+    uint64_t atomic_waits;
+    uint64_t fences; /* For stores to land. */
 } rtu_effort;
 
 /* Counted exactly, whatever the sample. */
 typedef struct {
     rtu_effort effort;    /* Summed over all waves. */
+    rtu_effort idle;      /* What waves sit through while another of their group runs it. */
     uint64_t active_valu; /* effort.valu, counted once for each active lane. */
     uint64_t atomics;     /* Lanes' atomics on scattered addresses; they are in the steps too. */
     uint64_t hot_atomics; /* Atomics on the kernel's one shared line, which run in series. */
-    uint64_t probes;      /* Further requests that are known to hit in the first cache. */
-    uint64_t box_tests;   /* Of the ray unit, like the next. */
+    uint64_t stores;    /* Requests: each lane's part of a scattered item, or a line of a sweep. */
+    uint64_t probes;    /* Further requests that are known to hit in the first cache. */
+    uint64_t box_tests; /* Of the ray unit, like the next. */
     uint64_t triangle_tests;
 } rtu_demand;
 
@@ -109,6 +123,9 @@ typedef struct {
     uint32_t dispatches;     /* For RTU_LAUNCH_DISPATCH: how many, with no barrier between them. */
     uint32_t group_waves;    /* Consecutive waves that go to one CU. */
     uint32_t waves_per_simd; /* The most that its registers, LDS or launch width allow. */
+    uint32_t registers;      /* Of one lane. */
+    rtu_width width;
+    uint32_t sample_mask; /* That its lists were filtered by: 0, or the batch's. */
     uint64_t waves;
     rtu_demand demand;
     rtu_effort critical_path; /* The longest chain of dependent work. */
@@ -119,7 +136,6 @@ typedef struct {
 
 /* All zero is an empty recording. Kernels are in order of phase, then round. */
 typedef struct {
-    uint32_t sample_mask; /* That its lists were filtered by: 0, or the batch's. */
     size_t kernel_count;
     size_t kernel_capacity;
     rtu_kernel *kernels;

@@ -52,6 +52,8 @@ static void init_memory(rtu_solver *solver, const rtu_config *config)
         solver->levels[solver->level_count] = index;
         solver->latency_cycles[solver->level_count++] = (double)level.latency_cycles;
     }
+    solver->sectors_per_lane =
+        RTU_LANE_BYTES / (double)rtu_level_of(config, solver->levels[0]).sector_bytes;
     solver->latency_cycles[solver->level_count] = cycles_of_ns(config, config->dram_latency_ns);
 
     double pins = (double)(config->dram_channels * config->dram_channel_bits);
@@ -67,6 +69,8 @@ void rtu_solver_init(rtu_solver *solver, const rtu_config *config)
         .launch_cycles = cycles_of_ns(config, config->command_launch_ns),
         .barrier_cycles = cycles_of_ns(config, config->command_barrier_ns),
         .grid_sync_cycles = cycles_of_ns(config, config->command_grid_sync_ns),
+        .grid_sync_group_cycles = cycles_of_ns(config, config->command_grid_sync_group_ns),
+        .group_launch_cycles = cycles_of_ns(config, config->command_group_launch_ns),
         .submit_cycles = cycles_of_ns(config, config->command_submit_ns),
     };
     init_compute_units(solver, config);
@@ -75,13 +79,25 @@ void rtu_solver_init(rtu_solver *solver, const rtu_config *config)
     solver->unit_cycles[RTU_LIMITER_COMMAND] = cycles_of_ns(config, config->command_issue_ns);
 }
 
+/* The chance that all of a wave's requests hit: between the two nearest whole powers. */
+static double all_hit(double hit_share, double requests)
+{
+    double chance = 1;
+    uint32_t whole = (uint32_t)requests;
+    double square = hit_share;
+    for (uint32_t bits = whole; bits > 0; bits /= 2, square *= square)
+        chance *= bits % 2 ? square : 1;
+    return chance * (1 - (1 - hit_share) * (requests - whole));
+}
+
 rtu_latency rtu_solver_latency(const rtu_solver *solver, const rtu_traffic *traffic, size_t count,
-                               const rtu_latency *fallback)
+                               uint64_t waits, const rtu_latency *fallback)
 {
     double unknown_cycles = solver->latency_cycles[solver->first_write_back];
     rtu_latency latency = fallback ? *fallback : (rtu_latency){unknown_cycles, unknown_cycles};
 
-    /* From DRAM upwards: the mean wait of a request that gets as far as each level. */
+    /* From DRAM upwards: the mean wait of a wave whose slowest request gets as far as each level.
+     */
     double cycles = solver->latency_cycles[solver->level_count];
     for (uint32_t position = solver->level_count; position-- > 0;) {
         uint64_t reads = 0;
@@ -95,7 +111,11 @@ rtu_latency rtu_solver_latency(const rtu_solver *solver, const rtu_traffic *traf
             cycles = hit_cycles;
             continue;
         }
-        cycles += (hit_cycles - cycles) * (double)hits / (double)reads;
+
+        double requests =
+            waits > 0 ? (double)rtu_min(reads, waits * RTU_WAVE_LANES) / (double)waits : 1;
+        cycles +=
+            (hit_cycles - cycles) * all_hit((double)hits / (double)reads, larger(requests, 1));
         if (position == solver->first_write_back)
             latency.coherent_cycles = cycles;
         if (position == 0)
@@ -107,11 +127,15 @@ rtu_latency rtu_solver_latency(const rtu_solver *solver, const rtu_traffic *traf
 /* How long waves live when nothing but latency holds them up. */
 static double life_cycles(const rtu_solver *solver, const rtu_effort *effort, rtu_latency latency)
 {
+    const rtu_config *config = solver->config;
     return (double)effort->valu * solver->valu_cycles +
            (double)effort->scalar * solver->scalar_cycles +
            (double)effort->lds * solver->lds_cycles + (double)effort->memory +
            (double)effort->load_waits * latency.load_cycles +
-           (double)effort->coherent_waits * latency.coherent_cycles;
+           (double)effort->coherent_waits * latency.coherent_cycles +
+           (double)effort->atomic_waits *
+               (latency.coherent_cycles + (double)config->atomics_extra_latency_cycles) +
+           (double)(effort->fences * config->coherent_fence_cycles);
 }
 
 /* A ray unit tests either boxes or triangles in a cycle. */
@@ -119,6 +143,43 @@ static double ray_unit_cycles(const rtu_config *config, const rtu_demand *demand
 {
     return (double)demand->box_tests / config->ray_box_tests_per_cycle +
            (double)demand->triangle_tests / config->ray_triangle_tests_per_cycle;
+}
+
+/* A cache with short sectors asks for those of one item separately, as each instruction needs one.
+ */
+static double split_loads(const rtu_solver *solver, const rtu_traffic *traffic)
+{
+    const rtu_level_traffic *first = &traffic->levels[solver->levels[0]];
+    if (solver->first_write_back == 0 || first->reads == 0)
+        return 0;
+
+    double sectors_per_read = (double)(first->reads + traffic->repeats[RTU_LOAD]) /
+                              (double)first->reads * solver->sectors_per_lane;
+    return larger(sectors_per_read - 1, 0) * (double)(first->reads - first->read_hits);
+}
+
+uint64_t rtu_solver_coherent_loads(const rtu_solver *solver, const rtu_traffic *traffic)
+{
+    uint64_t reads = traffic->levels[solver->levels[solver->first_write_back]].reads;
+    return reads + traffic->repeats[RTU_COHERENT_LOAD] + (uint64_t)split_loads(solver, traffic);
+}
+
+/* A request for a few bytes holds a CU's address path, and a cache's slice, as long as a full one.
+ */
+static void price_requests(const rtu_solver *solver, const rtu_demand *demand,
+                           const rtu_traffic *traffic, double *busy_cycles)
+{
+    const rtu_config *config = solver->config;
+    uint64_t lookups = traffic->levels[solver->levels[0]].reads + traffic->repeats[RTU_LOAD] +
+                       traffic->repeats[RTU_COHERENT_LOAD] + demand->stores;
+    double slice_cycles = (double)traffic->coherent_loads / config->coherent_loads_per_cycle +
+                          (double)demand->stores / config->coherent_stores_per_cycle +
+                          (double)traffic->dram.requests / config->coherent_transfers_per_cycle;
+
+    double *issue_cycles = &busy_cycles[RTU_LIMITER_MEMORY_ISSUE];
+    double *cache_cycles = &busy_cycles[RTU_LIMITER_L0 + solver->levels[solver->first_write_back]];
+    *issue_cycles = larger(*issue_cycles, (double)lookups * solver->request_cycles);
+    *cache_cycles = larger(*cache_cycles, slice_cycles);
 }
 
 static void price_resources(const rtu_solver *solver, const rtu_kernel *kernel,
@@ -141,10 +202,7 @@ static void price_resources(const rtu_solver *solver, const rtu_kernel *kernel,
     for (uint32_t resource = 0; resource < RTU_RESOURCE_COUNT; resource++)
         busy_cycles[resource] = units[resource] * solver->unit_cycles[resource];
 
-    /* A gather holds the address path for as long as its lines take to look up. */
-    double lookups = (double)traffic->levels[solver->levels[0]].reads;
-    busy_cycles[RTU_LIMITER_MEMORY_ISSUE] =
-        larger(busy_cycles[RTU_LIMITER_MEMORY_ISSUE], lookups * solver->request_cycles);
+    price_requests(solver, demand, traffic, busy_cycles);
 }
 
 static void offer_bulk(rtu_cost *cost, double cycles, rtu_limiter limiter)
@@ -157,7 +215,11 @@ static void offer_bulk(rtu_cost *cost, double cycles, rtu_limiter limiter)
 
 void rtu_solver_balance(const rtu_solver *solver, rtu_cost *cost)
 {
-    offer_bulk(cost, cost->resident_cycles - cost->critical_resident_cycles, RTU_LIMITER_LATENCY);
+    /* The critical path stands for the last waves, which leave no others waiting for a slot. */
+    if (cost->groups > cost->group_slots) {
+        double waiting_share = 1 - (double)cost->group_slots / (double)cost->groups;
+        offer_bulk(cost, cost->resident_cycles * waiting_share, RTU_LIMITER_LATENCY);
+    }
 
     double per_group = 1 / (double)cost->groups;
     for (uint32_t resource = RTU_LIMITER_VALU; resource < RTU_LIMITER_COMMAND; resource++) {
@@ -167,10 +229,22 @@ void rtu_solver_balance(const rtu_solver *solver, rtu_cost *cost)
         offer_bulk(cost, cycles, (rtu_limiter)resource);
     }
 
+    offer_bulk(cost, (double)cost->launched_groups * solver->group_launch_cycles,
+               RTU_LIMITER_LAUNCH);
+
     /* The first dispatch is part of the launch; the others are issued while it runs. */
     offer_bulk(cost,
                cost->busy_cycles[RTU_LIMITER_COMMAND] - solver->unit_cycles[RTU_LIMITER_COMMAND],
                RTU_LIMITER_COMMAND);
+}
+
+static uint64_t launched_groups(const rtu_kernel *kernel, uint64_t groups, uint64_t group_slots)
+{
+    if (kernel->launch != RTU_LAUNCH_DISPATCH)
+        return 0;
+    if (kernel->width == RTU_WIDTH_OF_WORK)
+        return groups;
+    return kernel->width == RTU_WIDTH_FULL ? group_slots : rtu_min(groups, group_slots);
 }
 
 rtu_cost rtu_solver_cost(const rtu_solver *solver, const rtu_kernel *kernel,
@@ -179,16 +253,20 @@ rtu_cost rtu_solver_cost(const rtu_solver *solver, const rtu_kernel *kernel,
     const rtu_config *config = solver->config;
     uint64_t waves_per_simd = rtu_min(kernel->waves_per_simd, config->gpu_waves_per_simd);
     uint64_t slots = config->gpu_compute_units * config->gpu_simds_per_cu * waves_per_simd;
+    uint64_t groups = rtu_max(rtu_div_up(kernel->waves, kernel->group_waves), 1);
+    uint64_t group_slots = rtu_div_up(slots, kernel->group_waves);
     double per_slot = 1 / (double)slots;
-    double wave_cycles = life_cycles(solver, &kernel->demand.effort, latency);
+    double wave_cycles = life_cycles(solver, &kernel->demand.effort, latency) +
+                         life_cycles(solver, &kernel->demand.idle, latency);
     double critical_cycles = life_cycles(solver, &kernel->critical_path, latency);
 
     rtu_cost cost = {
         .launch = kernel->launch,
-        .groups = rtu_max(rtu_div_up(kernel->waves, kernel->group_waves), 1),
+        .groups = groups,
+        .group_slots = group_slots,
+        .launched_groups = launched_groups(kernel, groups, group_slots),
         .resident_cycles = wave_cycles * per_slot,
         .critical_cycles = critical_cycles,
-        .critical_resident_cycles = critical_cycles * per_slot,
         .bulk_cycles = (double)kernel->demand.hot_atomics * config->atomics_same_address_cycles,
         .bulk_limiter = RTU_LIMITER_ATOMICS,
     };
@@ -203,13 +281,12 @@ void rtu_solver_join(rtu_cost *joined, const rtu_cost *cost)
     if (cost->launch < joined->launch)
         joined->launch = cost->launch;
     joined->groups += cost->groups;
+    joined->group_slots = rtu_max(joined->group_slots, cost->group_slots);
+    joined->launched_groups += cost->launched_groups;
     for (uint32_t resource = 0; resource < RTU_RESOURCE_COUNT; resource++)
         joined->busy_cycles[resource] += cost->busy_cycles[resource];
     joined->resident_cycles += cost->resident_cycles;
-    if (cost->critical_cycles > joined->critical_cycles) {
-        joined->critical_cycles = cost->critical_cycles;
-        joined->critical_resident_cycles = cost->critical_resident_cycles;
-    }
+    joined->critical_cycles = larger(joined->critical_cycles, cost->critical_cycles);
     /* No kernel ends sooner in company than alone. */
     offer_bulk(joined, cost->bulk_cycles, cost->bulk_limiter);
 }
@@ -225,7 +302,9 @@ static rtu_breakdown break_down(const rtu_solver *solver, const rtu_cost *cost, 
         parts.barrier_cycles = is_first ? 0 : solver->barrier_cycles;
         parts.launch_cycles = solver->unit_cycles[RTU_LIMITER_COMMAND] + solver->launch_cycles;
     } else if (cost->launch == RTU_LAUNCH_GRID_SYNC && !is_first) {
-        parts.barrier_cycles = solver->grid_sync_cycles;
+        parts.barrier_cycles =
+            solver->grid_sync_cycles +
+            (double)rtu_min(cost->groups, cost->group_slots) * solver->grid_sync_group_cycles;
     }
     return parts;
 }

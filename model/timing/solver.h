@@ -5,7 +5,7 @@
  * resources need. That is Graham's bound for a greedy schedule. The largest of the three alone is a
  * lower bound, which hardware does not reach.
  *
- * Not modelled: latency that grows with load, and a wave waiting for the slowest of its requests.
+ * Not modelled: latency that grows with load.
  */
 #ifndef RTU_TIMING_SOLVER_H
 #define RTU_TIMING_SOLVER_H
@@ -19,6 +19,7 @@ typedef struct {
     /* What one instruction, byte, atomic or dispatch costs when the whole GPU shares the work. */
     double unit_cycles[RTU_RESOURCE_COUNT];
     double request_cycles;
+    double sectors_per_lane; /* Of the first cache, that one instruction reads. */
     /* The copies of each resource. A group of waves reaches only one. */
     uint64_t instances[RTU_RESOURCE_COUNT];
 
@@ -36,6 +37,8 @@ typedef struct {
     double launch_cycles;
     double barrier_cycles;
     double grid_sync_cycles;
+    double grid_sync_group_cycles;
+    double group_launch_cycles;
     double submit_cycles;
 } rtu_solver;
 
@@ -49,13 +52,20 @@ typedef struct {
 typedef struct {
     rtu_launch launch;
     uint64_t groups;
+    uint64_t group_slots; /* How many fit on the GPU. */
+    uint64_t launched_groups;
     double busy_cycles[RTU_RESOURCE_COUNT]; /* If spread evenly over the whole GPU. */
     double resident_cycles;                 /* The waves' lives over the slots that they may use. */
     double critical_cycles;
-    double critical_resident_cycles; /* The critical path's part of resident_cycles. */
-    double bulk_cycles;              /* The longest time that a resource needs. */
+    double bulk_cycles; /* The longest time that a resource needs. */
     rtu_limiter bulk_limiter;
 } rtu_cost;
+
+static inline uint64_t rtu_kernel_waits(const rtu_kernel *kernel)
+{
+    const rtu_effort *effort = &kernel->demand.effort;
+    return effort->load_waits + effort->coherent_waits + effort->atomic_waits;
+}
 
 static inline uint32_t rtu_kernel_dispatches(const rtu_kernel *kernel)
 {
@@ -66,11 +76,14 @@ static inline uint32_t rtu_kernel_dispatches(const rtu_kernel *kernel)
 void rtu_solver_init(rtu_solver *solver, const rtu_config *config);
 
 /*
- * The latency over some kernels' traffic. Where that holds no request to judge by, the answer is
- * fallback's, or with no fallback a hit in the first write-back level.
+ * The latency over some kernels' traffic, which their waves wait for that many times. Where that
+ * holds no request to judge by, the answer is fallback's, or with no fallback a hit in the first
+ * write-back level.
  */
 rtu_latency rtu_solver_latency(const rtu_solver *solver, const rtu_traffic *traffic, size_t count,
-                               const rtu_latency *fallback);
+                               uint64_t waits, const rtu_latency *fallback);
+
+uint64_t rtu_solver_coherent_loads(const rtu_solver *solver, const rtu_traffic *traffic);
 
 rtu_cost rtu_solver_cost(const rtu_solver *solver, const rtu_kernel *kernel,
                          const rtu_traffic *traffic, rtu_latency latency);

@@ -11,6 +11,7 @@
  *
  * A dispatch takes 100 to issue and 400 to launch. A barrier takes 2000, a grid sync 1000 and a
  * submit 5000. There are 8 scattered atomics a cycle, and one on the same address every 2 cycles.
+ * L2 serves 16 loads, 4 stores or 2 transfers a cycle. An atomic adds 50 and a fence takes 300.
  */
 #ifndef RTU_TESTS_ROUND_GPU_H
 #define RTU_TESTS_ROUND_GPU_H

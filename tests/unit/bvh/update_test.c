@@ -68,6 +68,20 @@ Test(update, going_back_to_the_built_input_gives_the_built_nodes)
     test_rig_destroy(rig);
 }
 
+Test(update, zeros_of_both_signs_do_not_change_the_digest)
+{
+    test_rig *rig = test_rig_create((test_rig_options){0});
+    rtu_geometry_source grid = test_sample_grid(rig, 12, 0);
+    for (size_t i = 0; i < 169; i++)
+        ((float *)grid.data.bytes)[3 * i + 1] = i % 3 ? 0.0F : -0.0F;
+
+    uint32_t flags = RTU_BUILD_ALLOW_UPDATE | RTU_BUILD_PREFER_FAST_TRACE;
+    const rtu_job *built = test_run(rig, test_blas_job(rig, &grid, 1, flags));
+    cr_expect_eq(update_blas(rig, grid, flags, built)->descriptor.info.xxh3,
+                 built->descriptor.info.xxh3);
+    test_rig_destroy(rig);
+}
+
 Test(update, the_sah_decays_while_the_built_sah_stays)
 {
     test_rig *rig = test_rig_create((test_rig_options){0});

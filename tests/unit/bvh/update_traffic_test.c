@@ -68,7 +68,8 @@ Test(update_traffic, the_climb_arrives_once_from_every_box_and_is_as_long_as_the
     cr_expect(encode->phase == RTU_PHASE_ENCODE && encode->waves == 157); /* 5000 / 32 */
     cr_expect(climb->phase == RTU_PHASE_REFIT && climb->launch == RTU_LAUNCH_DISPATCH);
     cr_expect_eq(climb->demand.atomics, built->descriptor.info.box_nodes - 1);
-    cr_expect_eq(climb->critical_path.valu, built->descriptor.info.depth * rtu_path_refit_box.valu);
+    cr_expect_eq(climb->critical_path.valu,
+                 built->descriptor.info.depth * rtu_path_refit_box.compiled[0].effort.valu);
     cr_expect_eq(test_swept_bytes(update, RTU_STORE, update->dest), sizeof(rtu_box));
     test_rig_destroy(rig);
 }

@@ -48,7 +48,8 @@ Test(presets, can_all_be_modelled_and_say_how_sure_each_value_is)
         for (size_t i = 0; i < rtu_param_count(); i++) {
             const char *source = rtu_config_get(config, i).source;
             cr_expect(strcmp(source, "published") == 0 || strcmp(source, "estimated") == 0 ||
-                          strcmp(source, "measured") == 0 || strcmp(source, "policy") == 0,
+                          strcmp(source, "measured") == 0 || strcmp(source, "policy") == 0 ||
+                          strcmp(source, "fitted") == 0,
                       "%s: %s is from '%s'", name, rtu_param_at(i)->key, source);
         }
     }

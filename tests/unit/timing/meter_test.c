@@ -70,10 +70,23 @@ Test(meter, a_sample_keeps_one_block_in_four)
     free(log);
 }
 
+Test(meter, an_item_takes_an_instruction_for_every_16_bytes)
+{
+    rtu_meter meter = {0};
+    rtu_lanes lanes = {.count = 3, .items = (const uint32_t[]){0, 1, 9}};
+    rtu_meter_open_chunk(&meter, 0, 3);
+    rtu_meter_gather(&meter, RTU_LOAD, (rtu_array){0, 64, 48}, lanes);
+    rtu_meter_gather(&meter, RTU_STORE, (rtu_array){0, 64, 64}, lanes);
+
+    cr_expect_eq(meter.steps[0].repeats, 2);
+    cr_expect_eq(meter.demand.stores, 3 * 4);
+    rtu_meter_free(&meter);
+}
+
 Test(meter, a_wave_pays_for_a_path_that_any_lane_takes)
 {
-    const rtu_effort path = {.valu = 10, .load_waits = 1};
-    rtu_meter meter = {0};
+    const rtu_path path = {.compiled[1] = {{.valu = 10, .load_waits = 1}, 48}};
+    rtu_meter meter = {.isa = 1};
     rtu_kernel kernel = {0};
 
     rtu_meter_open_chunk(&meter, 0, 100);
@@ -86,4 +99,5 @@ Test(meter, a_wave_pays_for_a_path_that_any_lane_takes)
     cr_expect_eq(kernel.demand.effort.valu, 60);
     cr_expect_eq(kernel.demand.active_valu, 1030);
     cr_expect_eq(kernel.critical_path.load_waits, 2);
+    cr_expect_eq(kernel.registers, 48);
 }

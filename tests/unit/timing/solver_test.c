@@ -30,7 +30,8 @@ static rtu_kernel wide_kernel(rtu_demand demand)
 
 static rtu_cost cost_of(const rtu_kernel *kernel, const rtu_traffic *traffic)
 {
-    return rtu_solver_cost(&solver, kernel, traffic, rtu_solver_latency(&solver, traffic, 1, NULL));
+    return rtu_solver_cost(&solver, kernel, traffic,
+                           rtu_solver_latency(&solver, traffic, 1, 0, NULL));
 }
 
 static rtu_gpu_task solve(const rtu_kernel *kernel, const rtu_traffic *traffic)
@@ -75,8 +76,9 @@ Test(solver, each_resource_can_be_the_limiter)
         {.traffic.dram.occupancy_bytes = 256 * 1000, .limiter = RTU_LIMITER_DRAM},
         {.demand.atomics = 8 * 1000, .limiter = RTU_LIMITER_ATOMICS},
         {.demand.hot_atomics = 1000 / 2, .limiter = RTU_LIMITER_ATOMICS},
-        /* With no traffic to judge by, a wait is an L2 hit: 200 cycles in one of 200 slots. */
-        {.demand.effort.load_waits = 1000, .limiter = RTU_LIMITER_LATENCY},
+        {.traffic.coherent_loads = 16 * 1000, .limiter = RTU_LIMITER_L2},
+        {.demand.stores = 4 * 500, .traffic.dram.requests = 2 * 500, .limiter = RTU_LIMITER_L2},
+        {.traffic.repeats[RTU_LOAD] = 10 * 1000, .limiter = RTU_LIMITER_MEMORY_ISSUE},
     };
     for (size_t i = 0; i < RTU_COUNT_OF(cases); i++) {
         rtu_kernel kernel = wide_kernel(cases[i].demand);
@@ -86,9 +88,10 @@ Test(solver, each_resource_can_be_the_limiter)
 
 Test(solver, lds_limits_once_enough_waves_hide_its_latency)
 {
-    /* 10 CUs serve them in 1000 cycles, but 40 cycles each over 200 slots is 2000. */
+    /* 10 CUs serve them in 1000 cycles, but 40 cycles each over 200 slots is 2000. The
+     * last tenth of the waves belongs to the critical path. */
     rtu_kernel kernel = wide_kernel((rtu_demand){.effort.lds = 10000});
-    expect_bulk(solve(&kernel, &no_traffic), 2000, RTU_LIMITER_LATENCY);
+    expect_bulk(solve(&kernel, &no_traffic), 1800, RTU_LIMITER_LATENCY);
 
     config.gpu_waves_per_simd = 40;
     kernel.waves_per_simd = 40;
@@ -160,10 +163,52 @@ Test(solver, latency_follows_the_hit_rates)
     rtu_traffic traffic = {.levels = {{.reads = 800, .read_hits = 400},
                                       {.reads = 400, .read_hits = 200},
                                       {.reads = 200, .read_hits = 150}}};
-    rtu_latency latency = rtu_solver_latency(&solver, &traffic, 1, NULL);
+    rtu_latency latency = rtu_solver_latency(&solver, &traffic, 1, 0, NULL);
 
     cr_expect_eq(latency.load_cycles, (400 * 100 + 200 * 150 + 150 * 200 + 50 * 400) / 800.0);
     cr_expect_eq(latency.coherent_cycles, (150 * 200 + 50 * 400) / 200.0);
+}
+
+Test(solver, a_wave_waits_for_the_slowest_of_its_requests)
+{
+    /* Three requests to a wait, each an L2 hit half of the time: all hit in one wait of eight. */
+    rtu_traffic traffic = {.levels[2] = {.reads = 300, .read_hits = 150}};
+    rtu_latency latency = rtu_solver_latency(&solver, &traffic, 1, 100, NULL);
+    cr_expect_eq(latency.coherent_cycles, (200 + 7 * 400) / 8.0);
+}
+
+Test(solver, atomics_and_fences_take_longer_than_loads)
+{
+    rtu_kernel kernel = wide_kernel(no_demand);
+    kernel.critical_path = (rtu_effort){.coherent_waits = 1, .atomic_waits = 1, .fences = 1};
+    cr_expect_eq(solve(&kernel, &no_traffic).solo_cycles, 200 + 250 + 300);
+}
+
+Test(solver, groups_cost_time_to_launch_and_to_synchronise)
+{
+    config.command_group_launch_ns = 3;
+    config.command_grid_sync_group_ns = 5;
+    rtu_solver_init(&solver, &config);
+
+    /* Of its 1000 groups, 100 fit at once. */
+    rtu_kernel kernel = wide_kernel(no_demand);
+    kernel.launch = RTU_LAUNCH_DISPATCH;
+    expect_bulk(solve(&kernel, &no_traffic), 3000, RTU_LIMITER_LAUNCH);
+    kernel.width = RTU_WIDTH_RESIDENT;
+    expect_bulk(solve(&kernel, &no_traffic), 300, RTU_LIMITER_LAUNCH);
+    kernel.launch = RTU_LAUNCH_GRID_SYNC;
+    cr_expect_eq(solve(&kernel, &no_traffic).solo_cycles, 1000 + 500);
+}
+
+Test(solver, a_cache_of_short_sectors_splits_the_loads_that_miss)
+{
+    /* 100 loads of 64 bytes, four instructions each, of which 60 miss: two sectors of 32 each. */
+    rtu_traffic traffic = {.levels = {{.reads = 100, .read_hits = 40}, {0}, {.reads = 60}},
+                           .repeats[RTU_LOAD] = 300};
+    cr_expect_eq(rtu_solver_coherent_loads(&solver, &traffic), 60);
+    config.l0_sector_bytes = 32;
+    rtu_solver_init(&solver, &config);
+    cr_expect_eq(rtu_solver_coherent_loads(&solver, &traffic), 120);
 }
 
 Test(solver, a_kernel_outside_the_sample_borrows_its_neighbours_latency)
@@ -171,8 +216,8 @@ Test(solver, a_kernel_outside_the_sample_borrows_its_neighbours_latency)
     rtu_traffic traffic[2] = {0};
     for (size_t level = 0; level < 3; level++)
         traffic[0].levels[level].reads = 4;
-    rtu_latency shared = rtu_solver_latency(&solver, traffic, 2, NULL);
-    rtu_latency borrowed = rtu_solver_latency(&solver, &traffic[1], 1, &shared);
+    rtu_latency shared = rtu_solver_latency(&solver, traffic, 2, 0, NULL);
+    rtu_latency borrowed = rtu_solver_latency(&solver, &traffic[1], 1, 0, &shared);
 
     cr_expect_eq(borrowed.load_cycles, 400);
     cr_expect_eq(borrowed.coherent_cycles, 400);
@@ -188,9 +233,9 @@ Test(solver, too_few_waves_cannot_hide_dram_latency)
                            .dram.occupancy_bytes = 20000 * 128};
 
     kernel.waves_per_simd = 1;
-    expect_bulk(solve(&kernel, &traffic), 19999 * 400 / 20.0, RTU_LIMITER_LATENCY);
+    expect_bulk(solve(&kernel, &traffic), (20000 - 20) * 400 / 20.0, RTU_LIMITER_LATENCY);
     kernel.waves_per_simd = 64; /* The SIMDs hold only 10. */
-    expect_bulk(solve(&kernel, &traffic), 19999 * 400 / 200.0, RTU_LIMITER_LATENCY);
+    expect_bulk(solve(&kernel, &traffic), (20000 - 200) * 400 / 200.0, RTU_LIMITER_LATENCY);
     traffic.dram.occupancy_bytes *= 8;
     expect_bulk(solve(&kernel, &traffic), 80000, RTU_LIMITER_DRAM);
 }
