@@ -12,8 +12,8 @@ const rtu_subcommand rtu_run_subcommand = {
     .option_groups = RTU_GROUP_GPU | RTU_GROUP_REPLAY | RTU_GROUP_REPORT | RTU_GROUP_TIMING,
     .summary = "Replay a trace or a mesh and report cycles and bandwidth",
     .details =
-        "INPUT is a .trace or .rtb file, - for a trace on standard input, or a mesh file, which is "
-        "built, compacted, placed in a TLAS and traced.",
+        "INPUT is a .trace, .rtb or .gfxr file, - for a trace on standard input, or a mesh file, "
+        "which is built, compacted, placed in a TLAS and traced.",
     .example = "rtusim run bunny.obj --json report.json",
     .main = run,
 };

@@ -217,7 +217,8 @@ static void send_profile(capture_reader *reader)
     capture->is_vulkan = is_vulkan_call(id);
     uint32_t profile = capture->is_vulkan ? RTU_PROFILE_VULKAN : RTU_PROFILE_WINDOWS;
     rtu_gfxr_send(capture,
-                  &(rtu_command){.type = RTU_CMD_PROFILE, .profile = {profile, RTU_SIZES_FOREIGN}});
+                  &(rtu_command){.type = RTU_CMD_PROFILE,
+                                 .profile = {.profile = profile, .sizes = RTU_SIZES_FOREIGN}});
 }
 
 static bool replay_capture(void *state)
