@@ -19,7 +19,6 @@
 #define NO_PAIRS " --set bvh.triangle_pairs=off"
 
 #define PAIRS_CAUSE "The stand-in is nearly all quads, so more of it pairs than of Bistro."
-#define LAUNCH_CAUSE "The published time includes HIP's launches and events."
 #define LBVH_CAUSE "The published kernel is another one, with two device-wide fences at each level."
 
 /* Predicted over published. */
@@ -82,14 +81,12 @@ Test(published, memory_latencies_and_l0_rates)
     double dram_ns = probe_chase_ns("rx-6900-xt", 512 * MIB);
 
     print_heading("Memory, within 10%");
-    score((point){"M1 L2 after L0, ns", "fit", 66, 0.936, NULL}, TEN_PERCENT, l2_ns - l0_ns);
-    score((point){"M2 Infinity Cache after L2, ns", "fit", 20, 1.113,
-                  "The latency is still an estimate."},
-          TEN_PERCENT, l3_ns - l2_ns);
-    score((point){"M3 DRAM, ns", "fit", 226, 1.004, NULL}, TEN_PERCENT, dram_ns);
-    score((point){"M5 L0 loads of 4 B, ms", "fit", 4.70, 0.724,
-                  "The model issues loads at the published peak of one a cycle."},
-          TEN_PERCENT, probe_l0_loads_ms(4));
+    score((point){"M1 L2 after L0, ns", "fit", 66, 0.989, NULL}, TEN_PERCENT, l2_ns - l0_ns);
+    score((point){"M2 Infinity Cache after L2, ns", "fit", 20, 1.002, NULL}, TEN_PERCENT,
+          l3_ns - l2_ns);
+    score((point){"M3 DRAM, ns", "fit", 226, 1.005, NULL}, TEN_PERCENT, dram_ns);
+    score((point){"M5 L0 loads of 4 B, ms", "fit", 4.70, 1.005, NULL}, TEN_PERCENT,
+          probe_l0_loads_ms(4));
     score((point){"M5 L0 loads of 16 B, ms", "fit", 13.3, 1.023, NULL}, TEN_PERCENT,
           probe_l0_loads_ms(16));
 }
@@ -152,14 +149,14 @@ Test(published, kernel_times)
         const char *phase;
         point figure;
     } kernels[] = {
-        {"K3", "sort", {"K3 sort of 150K, us", "fit", 174, 0.288, LAUNCH_CAUSE}},
-        {"K7", "sort", {"K7 sort of 150K, us", "fit", 194, 0.258, LAUNCH_CAUSE}},
-        {"K3", "lbvh", {"K3 LBVH of 150K, us", "fit", 487, 0.088, LBVH_CAUSE}},
-        {"K7", "ploc", {"K7 PLOC of 150K, us", "fit", 688, 0.161, LAUNCH_CAUSE}},
-        {"K4", "sort", {"K4 sort of 260K, us", "check", 250, 0.242, LAUNCH_CAUSE}},
-        {"K8", "sort", {"K8 sort of 260K, us", "check", 260, 0.232, LAUNCH_CAUSE}},
-        {"K4", "lbvh", {"K4 LBVH of 260K, us", "check", 429, 0.137, LBVH_CAUSE}},
-        {"K8", "ploc", {"K8 PLOC of 260K, us", "check", 983, 0.141, LAUNCH_CAUSE}},
+        {"K3", "sort", {"K3 sort of 150K, us", "fit", 174, 1.050, NULL}},
+        {"K7", "sort", {"K7 sort of 150K, us", "fit", 194, 0.942, NULL}},
+        {"K3", "lbvh", {"K3 LBVH of 150K, us", "fit", 487, 0.134, LBVH_CAUSE}},
+        {"K7", "ploc", {"K7 PLOC of 150K, us", "fit", 688, 1.005, NULL}},
+        {"K4", "sort", {"K4 sort of 260K, us", "check", 250, 0.913, NULL}},
+        {"K8", "sort", {"K8 sort of 260K, us", "check", 260, 0.878, NULL}},
+        {"K4", "lbvh", {"K4 LBVH of 260K, us", "check", 429, 0.222, LBVH_CAUSE}},
+        {"K8", "ploc", {"K8 PLOC of 260K, us", "check", 983, 0.858, NULL}},
     };
     rtu_program program = replay("kernels.trace", "--gpu '" FOLDER "hip.ini'");
     print_heading("Kernels, within a factor of 1.5");
@@ -179,7 +176,7 @@ Test(published, ray_rate)
      * ours go on past the light. */
     cr_expect_float_eq(rays / 108e6, 1, 0.06, "%.0f rays", rays);
     print_heading("Rays, within a factor of 1.5");
-    score((point){"R1 Cornell box, frames a second", "fit", 41.0, 1.740,
+    score((point){"R1 Cornell box, frames a second", "fit", 41.0, 1.521,
                   "The model's shader is a bare ray query, and the published one a ray pipeline."},
           FACTOR_1_5, 1e6 / rtu_json_number(frame, "time_us"));
     rtu_program_close(&program);

@@ -38,7 +38,8 @@ static double last_kernel_ns(replayer *gpu)
 
     rtu_solver solver;
     rtu_solver_init(&solver, gpu->config);
-    rtu_latency latency = rtu_solver_latency(&solver, &gpu->traffic[last], 1, 0, NULL);
+    rtu_latency latency = rtu_solver_latency(&solver, &gpu->traffic[last], 1,
+                                             rtu_kernel_waits(&gpu->kernels[last]), NULL);
     rtu_cost cost = rtu_solver_cost(&solver, &gpu->kernels[last], &gpu->traffic[last], latency);
     return (double)rtu_solver_cycles(&solver, &cost, true) * 1000 /
            (double)gpu->config->gpu_clock_mhz;
