@@ -33,6 +33,9 @@ bool rtu_reserve(void *array_pointer, size_t *capacity, size_t count, size_t ite
 #define RTU_RESERVE(array, capacity, count)                                                        \
     ((count) <= (capacity) || rtu_reserve(&(array), &(capacity), count, sizeof(*(array))))
 
+/* The part of a path after its last '/'. */
+const char *rtu_file_name(const char *path);
+
 /* How a mistyped word resembles a valid one. A later value is a better clue. */
 typedef enum {
     RTU_LIKENESS_NONE,

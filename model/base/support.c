@@ -20,6 +20,12 @@ bool rtu_fail(rtu_error *error, const char *format, ...)
     return false;
 }
 
+const char *rtu_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 bool rtu_reserve(void *array_pointer, size_t *capacity, size_t count, size_t item_bytes)
 {
     if (count <= *capacity)

@@ -99,12 +99,6 @@ static const char *cut_note(char *value)
     return open + 1;
 }
 
-static const char *file_name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static bool set_param(loader *load, const char *key, const char *text)
 {
     size_t index = 0;
@@ -118,7 +112,7 @@ static bool set_param(loader *load, const char *key, const char *text)
     char value[INI_MAX_LINE];
     rtu_text_copy(value, sizeof value, text);
     const char *note = cut_note(value);
-    const char *file = file_name_of(load->ini->name);
+    const char *file = rtu_file_name(load->ini->name);
     char source[2 * INI_MAX_LINE];
     if (note && !load->built_in)
         snprintf(source, sizeof source, "%s: %s", file, note);

@@ -7,6 +7,7 @@
 #include "import/input_file.h"
 #include "record/stream.h"
 #include "report/text.h"
+#include "rtusim/support.h"
 #include "trace/mistake.h"
 #include "trace/text_writer.h"
 
@@ -67,7 +68,7 @@ static bool begin_text(rtu_conversion *conversion, rtu_error *error)
         conversion->side_path = NULL;
         return rtu_fail_no_memory(error);
     }
-    rtu_side_file side = {rtu_text_file_name(conversion->side_path), conversion, open_side_file};
+    rtu_side_file side = {rtu_file_name(conversion->side_path), conversion, open_side_file};
     return rtu_text_writer_begin(&conversion->text, conversion->output->stream, &side, error);
 }
 

@@ -281,7 +281,7 @@ rtu_exit_status rtu_replay(const rtu_options *options, bool timed,
                       .input_path = path,
                       .shown_path = strcmp(path, "-") == 0 ? "<stdin>" : path,
                       .start_seconds = rtu_host_seconds()};
-    run.subject = (rtu_report_subject){.input_name = rtu_text_file_name(run.shown_path),
+    run.subject = (rtu_report_subject){.input_name = rtu_file_name(run.shown_path),
                                        .override_count = options->values[RTU_OPTION_SET].count,
                                        .timed = timed};
     run.reports.subject = &run.subject;

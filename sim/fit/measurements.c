@@ -49,7 +49,7 @@ static char find_decimal_mark(const reading *read)
 static char *resolve_trace(const char *csv_path, const char *name)
 {
     bool is_absolute = *name == '/' || *name == '\\';
-    int folder_length = is_absolute ? 0 : (int)(rtu_text_file_name(csv_path) - csv_path);
+    int folder_length = is_absolute ? 0 : (int)(rtu_file_name(csv_path) - csv_path);
     const char *not_stdin = strcmp(name, "-") == 0 ? "./" : "";
     char *path = NULL;
     if (asprintf(&path, "%.*s%s%s", folder_length, csv_path, not_stdin, name) < 0)

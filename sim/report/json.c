@@ -152,7 +152,7 @@ static bool dump_item(json_writer *writer, json_list *list, json_t *value)
 static json_t *new_config(json_writer *writer, const rtu_config *config)
 {
     json_t *object = json_object();
-    put(writer, object, "gpu", new_text(rtu_text_file_name(rtu_config_name(config))));
+    put(writer, object, "gpu", new_text(rtu_file_name(rtu_config_name(config))));
     for (size_t i = 0; i < rtu_param_count(); i++) {
         const rtu_param_info *param = rtu_param_at(i);
         rtu_param_value value = rtu_config_get(config, i);

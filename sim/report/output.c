@@ -32,7 +32,7 @@ static bool is_stream(const struct stat *file, FILE *stream)
 /* realpath() for a file that does not exist yet. */
 static char *resolve_new(const char *path)
 {
-    const char *name = rtu_text_file_name(path);
+    const char *name = rtu_file_name(path);
     char *folder = name == path ? strdup(".") : strndup(path, (size_t)(name - path));
     char *resolved = folder ? realpath(folder, NULL) : NULL;
     char *target = NULL;
@@ -55,7 +55,7 @@ static FILE *open_temporary(rtu_output *output, mode_t mode)
     if (!output->target)
         return NULL;
 
-    int folder_length = (int)(rtu_text_file_name(output->target) - output->target);
+    int folder_length = (int)(rtu_file_name(output->target) - output->target);
     char *name = NULL;
     if (asprintf(&name, "%.*s.rtusim-XXXXXX", folder_length, output->target) < 0)
         return NULL;

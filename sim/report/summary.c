@@ -10,6 +10,7 @@
 #include "report/report.h"
 #include "report/table.h"
 #include "report/tally.h"
+#include "rtusim/support.h"
 
 enum {
     SCREEN_LINES = 40,
@@ -57,7 +58,7 @@ static void print_totals(const rtu_report_subject *subject, FILE *stream)
 {
     const rtu_totals *totals = &subject->totals;
     const rtu_usage *usage = &totals->usage;
-    const char *gpu = rtu_text_file_name(rtu_config_name(subject->config));
+    const char *gpu = rtu_file_name(rtu_config_name(subject->config));
 
     rtu_text_print_styled(stream, RTU_STYLE_BOLD,
                           rtu_text_fit(subject->input_name, INPUT_NAME_COLUMNS).text);

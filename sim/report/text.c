@@ -155,12 +155,6 @@ void rtu_text_wrap(FILE *stream, const char *text, size_t start)
     fputc('\n', stream);
 }
 
-const char *rtu_text_file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool rtu_text_is_terminal(FILE *stream)
 {
     const char *type = getenv("TERM");

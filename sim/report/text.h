@@ -41,9 +41,6 @@ rtu_label rtu_text_fit(const char *text, size_t columns);
 /* Fills lines up to the page's width from column start; later lines are indented to it too. */
 void rtu_text_wrap(FILE *stream, const char *text, size_t start);
 
-/* The part of a path after its last '/'. */
-const char *rtu_text_file_name(const char *path);
-
 /* Whether the stream is a terminal that takes escape codes, and one that may also show colour. */
 bool rtu_text_is_terminal(FILE *stream);
 bool rtu_text_has_colour(FILE *stream);

@@ -1,5 +1,6 @@
 /* Opens an input as a text trace. */
 #include "import/input_file.h"
+#include "rtusim/support.h"
 #include "trace/formats.h"
 #include "trace/reader.h"
 
@@ -8,16 +9,10 @@ typedef struct {
     char *folder;
 } text_source;
 
-static const char *file_name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* A pipe such as /dev/fd/63 has no extension. */
 static bool is_text_trace(const char *path)
 {
-    return !strchr(file_name_of(path), '.') || rtu_input_has_extension(path, ".trace") ||
+    return !strchr(rtu_file_name(path), '.') || rtu_input_has_extension(path, ".trace") ||
            rtu_input_has_extension(path, ".txt");
 }
 
@@ -28,7 +23,7 @@ static bool set_up(text_source *source, const char *path, rtu_channel *channel)
     reader->error = channel->error;
     reader->lines.hash = channel->hash;
 
-    source->folder = strndup(path, (size_t)(file_name_of(path) - path));
+    source->folder = strndup(path, (size_t)(rtu_file_name(path) - path));
     reader->binder.folder = source->folder;
     reader->binder.symbols = &reader->symbols;
     if (!source->folder)

@@ -39,3 +39,10 @@ Test(nearest, a_part_of_a_word_is_a_better_clue_than_any_but_a_typo)
     rtu_nearest_offer(&nearest, "xbxo");
     cr_expect_str_eq(nearest.best, "xbxo");
 }
+
+Test(file_name, is_what_follows_the_last_slash)
+{
+    cr_expect_str_eq(rtu_file_name("levels/v1.2/a.trace"), "a.trace");
+    cr_expect_str_eq(rtu_file_name("a.trace"), "a.trace");
+    cr_expect_str_eq(rtu_file_name("levels/"), "");
+}
