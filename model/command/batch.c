@@ -21,30 +21,30 @@ static void destroy_pending(rtu_pending *operation)
     free(operation);
 }
 
-static rtu_label *name_of(const rtu_checker *checker, const rtu_command *command,
-                          rtu_operation_kind kind, rtu_address dest)
+static rtu_shared_text *name_of(const rtu_checker *checker, const rtu_command *command,
+                                rtu_operation_kind kind, rtu_address dest)
 {
     uint64_t line = command->line;
     if (command->name)
-        return rtu_label_create(line, "%s", command->name);
+        return rtu_shared_text_create(line, "%s", command->name);
 
     const char *kind_name = rtu_operation_kind_name(kind);
     const rtu_buffer *buffer = rtu_space_find(&checker->space, dest, checker->sequence);
     if (buffer && dest == buffer->address)
-        return rtu_label_create(line, "%s:%s", kind_name, buffer->name->text);
+        return rtu_shared_text_create(line, "%s:%s", kind_name, buffer->name->text);
     if (buffer)
-        return rtu_label_create(line, "%s:%s+%" PRIu64, kind_name, buffer->name->text,
-                                dest - buffer->address);
+        return rtu_shared_text_create(line, "%s:%s+%" PRIu64, kind_name, buffer->name->text,
+                                      dest - buffer->address);
     if (dest != 0)
-        return rtu_label_create(line, "%s:0x%" PRIx64, kind_name, dest);
-    return rtu_label_create(line, "%s%s", kind_name, kind == RTU_OP_BARRIER ? ":all" : "");
+        return rtu_shared_text_create(line, "%s:0x%" PRIx64, kind_name, dest);
+    return rtu_shared_text_create(line, "%s%s", kind_name, kind == RTU_OP_BARRIER ? ":all" : "");
 }
 
 rtu_pending *rtu_pending_begin(rtu_device *device, const rtu_listed *listed,
                                rtu_operation_kind kind, rtu_address dest)
 {
     rtu_checker *checker = &device->checker;
-    rtu_label *name = name_of(checker, listed->command, kind, dest);
+    rtu_shared_text *name = name_of(checker, listed->command, kind, dest);
     rtu_pending *operation = name ? malloc(sizeof *operation) : NULL;
     if (!operation) {
         rtu_release(name);
@@ -285,7 +285,7 @@ void rtu_batch_add_barrier(rtu_device *device, const rtu_listed *listed, const r
     bool widens = batch->barrier_buffer != 0 && batch->barrier_buffer != address;
     if (batch->barrier_is_named || !(widens || listed->command->name))
         return;
-    rtu_label *name = name_of(&device->checker, listed->command, RTU_OP_BARRIER, 0);
+    rtu_shared_text *name = name_of(&device->checker, listed->command, RTU_OP_BARRIER, 0);
     if (!rtu_device_allocated(device, name != NULL))
         return;
     name->line = first->name->line;

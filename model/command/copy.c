@@ -124,7 +124,7 @@ static bool prepare_from_structure(const copy *work)
         return RTU_REPORT(checker, RTU_RULE_COMPACT_NOT_ALLOWED,
                           "%s was written by %s without allow_compaction",
                           rtu_where_text(checker, claim.part, claim.address),
-                          rtu_label_text(checker, source->origin));
+                          rtu_cited_text(checker, source->origin));
 
     work->operation->job.source = rtu_pending_read(work->operation, source);
     uint64_t size_bytes = rtu_copy_dest_bytes(mode, &source->descriptor);

@@ -105,7 +105,7 @@ static void open_marker(rtu_device *device, const char *text)
 
     const char *outer = depth > 0 ? device->markers[depth - 1]->text : "";
     device->markers[depth] =
-        rtu_label_create(0, "%s%s%s", outer, depth > 0 ? "/" : "", text ? text : "");
+        rtu_shared_text_create(0, "%s%s%s", outer, depth > 0 ? "/" : "", text ? text : "");
     rtu_device_allocated(device, device->markers[depth] != NULL);
 }
 

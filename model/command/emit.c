@@ -16,7 +16,7 @@ static const rtu_structure *claim_source(rtu_checker *checker, const rtu_emit_co
                       "it asks for the compacted size of %s, written by %s without "
                       "allow_compaction",
                       rtu_where_text(checker, claim.part, claim.address),
-                      rtu_label_text(checker, source->origin));
+                      rtu_cited_text(checker, source->origin));
     return source;
 }
 

@@ -23,7 +23,7 @@ typedef struct rtu_listed {
     uint64_t frame;
     uint32_t queue;
     uint32_t list_type;
-    rtu_label *marker; /* NULL outside all markers. */
+    rtu_shared_text *marker; /* NULL outside all markers. */
     struct rtu_listed *next;
 } rtu_listed;
 
@@ -36,8 +36,8 @@ typedef struct {
     rtu_structure *result; /* The structure or stored blob that it writes, or NULL. */
     bool lacks_instances;
 
-    rtu_label *name;
-    rtu_label *marker;
+    rtu_shared_text *name;
+    rtu_shared_text *marker;
     const char *noun;
     const char *caveat;
     uint64_t frame;
@@ -96,8 +96,8 @@ struct rtu_device {
     uint64_t frame;
     uint32_t queue;
     uint32_t list_type;
-    rtu_label *markers[RTU_MAX_OPEN_MARKERS]; /* Each holds the whole path. */
-    uint64_t marker_depth;                    /* May pass the array's length. */
+    rtu_shared_text *markers[RTU_MAX_OPEN_MARKERS]; /* Each holds the whole path. */
+    uint64_t marker_depth;                          /* May pass the array's length. */
     bool has_failed_read;
 
     rtu_queue queues[RTU_MAX_QUEUES];

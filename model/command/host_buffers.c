@@ -22,7 +22,7 @@ static rtu_address checked_address(rtu_checker *checker, const rtu_buffer_comman
         RTU_REPORT(checker, RTU_RULE_BUFFER_ADDRESS,
                    "its %" PRIu64 " bytes at 0x%" PRIx64 " overlap the %" PRIu64 " of %s at "
                    "0x%" PRIx64,
-                   command->size_bytes, at, other->size_bytes, rtu_label_text(checker, other->name),
+                   command->size_bytes, at, other->size_bytes, rtu_cited_text(checker, other->name),
                    other->address);
     return other ? 0 : at;
 }
@@ -40,7 +40,7 @@ static bool place_over(rtu_checker *checker, rtu_buffer *buffer, rtu_address ali
     if (other->holds_structures != buffer->holds_structures)
         return RTU_REPORT(
             checker, RTU_RULE_AS_NO_ALIAS, "it lies over %s, and only %s is for structures",
-            rtu_label_text(checker, other->name), other->holds_structures ? "that" : "this one");
+            rtu_cited_text(checker, other->name), other->holds_structures ? "that" : "this one");
 
     uint64_t offset = other->backing_offset + (alias - other->address);
     if (buffer->size_bytes > other->backing->size_bytes - offset)

@@ -33,7 +33,7 @@ void rtu_queues_open_list(rtu_device *device, const rtu_list_command *list)
         return;
     }
     if (queue == device->queue_count) {
-        checker->queues[queue].name = rtu_label_create(0, "%s", name);
+        checker->queues[queue].name = rtu_shared_text_create(0, "%s", name);
         if (!rtu_device_allocated(device, checker->queues[queue].name != NULL))
             return;
         device->queue_count++;

@@ -107,8 +107,8 @@ rtu_buffer *rtu_space_add(rtu_address_space *space, rtu_address address, uint64_
     if (address == 0)
         address = choose_address(space, size_bytes);
     *buffer = (rtu_buffer){.shared = {1, destroy_buffer},
-                           .name = name ? rtu_label_create(line, "%s", name)
-                                        : rtu_label_create(line, "0x%" PRIx64, address),
+                           .name = name ? rtu_shared_text_create(line, "%s", name)
+                                        : rtu_shared_text_create(line, "0x%" PRIx64, address),
                            .address = address,
                            .size_bytes = size_bytes,
                            .created_sequence = sequence,

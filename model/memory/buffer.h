@@ -3,7 +3,7 @@
 #define RTU_MEMORY_BUFFER_H
 
 #include "memory/backing.h"
-#include "memory/label.h"
+#include "memory/shared_text.h"
 #include "rtusim/dxr.h"
 
 /* When a command executed. Steps count GPU commands from 1, in the order of their execution. */
@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct rtu_buffer {
     rtu_shared shared;
-    rtu_label *name;
+    rtu_shared_text *name;
     rtu_address address;
     uint64_t size_bytes;
     rtu_backing *backing; /* NULL if it did not fit, and once it is retired. */

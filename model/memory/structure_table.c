@@ -15,7 +15,7 @@ static void destroy_structure(void *object)
     free(structure);
 }
 
-rtu_structure *rtu_structure_create(rtu_region place, rtu_backing *storage, rtu_label *origin,
+rtu_structure *rtu_structure_create(rtu_region place, rtu_backing *storage, rtu_shared_text *origin,
                                     uint64_t sequence)
 {
     rtu_structure *structure = malloc(sizeof *structure);
@@ -92,7 +92,7 @@ void rtu_table_end(rtu_region region, rtu_ending ending)
         rtu_structure_end(structure, ending);
 }
 
-void rtu_table_overwrite(rtu_region region, rtu_label *operation)
+void rtu_table_overwrite(rtu_region region, rtu_shared_text *operation)
 {
     rtu_backing *backing = region.backing;
     rtu_table_end(region, (rtu_ending){"overwritten", 0, operation->line, operation});

@@ -10,13 +10,13 @@
 
 #include "bvh/descriptor.h"
 #include "memory/backing.h"
-#include "memory/label.h"
+#include "memory/shared_text.h"
 
 typedef struct {
     const char *cause; /* Such as "released"; NULL while the structure lives. */
     uint64_t sequence; /* Commands listed before this still see the structure. */
     uint64_t line;
-    rtu_label *operation; /* That overwrote it, or NULL. */
+    rtu_shared_text *operation; /* That overwrote it, or NULL. */
 } rtu_ending;
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     bool lacks_instances; /* An error already reported made some of them inactive. */
     bool is_deserialized; /* Its BLAS pointers are the ones that the application patched in. */
 
-    rtu_label *origin; /* The operation that wrote it. */
+    rtu_shared_text *origin; /* The operation that wrote it. */
     uint64_t origin_sequence;
     uint64_t origin_step;
     /* A TLAS holds its BLASes as they were at this step. 0 from a deserialize to the first trace.
@@ -42,7 +42,7 @@ typedef struct {
 } rtu_structure;
 
 /* Not yet in the table. storage may be NULL. NULL when the host is out of memory. */
-rtu_structure *rtu_structure_create(rtu_region place, rtu_backing *storage, rtu_label *origin,
+rtu_structure *rtu_structure_create(rtu_region place, rtu_backing *storage, rtu_shared_text *origin,
                                     uint64_t sequence);
 
 bool rtu_structure_is_live(const rtu_structure *structure, uint64_t sequence);
@@ -59,7 +59,7 @@ rtu_structure *rtu_table_find(const rtu_backing *backing, uint64_t offset);
 void rtu_table_end(rtu_region region, rtu_ending ending);
 
 /* The GPU writes the region: what was in it ends, and its bytes are no longer lost. */
-void rtu_table_overwrite(rtu_region region, rtu_label *operation);
+void rtu_table_overwrite(rtu_region region, rtu_shared_text *operation);
 
 void rtu_table_set_lost(rtu_region region, bool is_lost);
 bool rtu_table_is_lost(rtu_region region);

@@ -62,12 +62,12 @@ void rtu_breach_show(rtu_checker *checker, rtu_rule rule, rtu_severity severity,
 
 const char *rtu_text(rtu_checker *checker, const char *format, ...)
 {
-    rtu_label *text = NULL;
+    rtu_shared_text *text = NULL;
     if (rtu_reserve(&checker->texts, &checker->text_capacity, checker->text_count + 1,
-                    sizeof(rtu_label *))) {
+                    sizeof(rtu_shared_text *))) {
         va_list arguments;
         va_start(arguments, format);
-        text = rtu_label_create_from(0, format, arguments);
+        text = rtu_shared_text_create_from(0, format, arguments);
         va_end(arguments);
     }
     if (!rtu_allocated(&checker->memory, text != NULL))
@@ -102,9 +102,9 @@ const char *rtu_line_text(rtu_checker *checker, uint64_t line)
     return line == 0 ? "" : rtu_text(checker, " (line %" PRIu64 ")", line);
 }
 
-const char *rtu_label_text(rtu_checker *checker, const rtu_label *label)
+const char *rtu_cited_text(rtu_checker *checker, const rtu_shared_text *name)
 {
-    return rtu_text(checker, "'%s'%s", label->text, rtu_line_text(checker, label->line));
+    return rtu_text(checker, "'%s'%s", name->text, rtu_line_text(checker, name->line));
 }
 
 const char *rtu_others_text(rtu_checker *checker, uint64_t count)

@@ -77,7 +77,7 @@ typedef struct {
 } rtu_clock;
 
 typedef struct {
-    rtu_label *name;
+    rtu_shared_text *name;
     rtu_clock clock;
     rtu_ordering barriers; /* Those on all buffers. */
     uint64_t submitted_step;
@@ -106,7 +106,7 @@ typedef struct {
     rtu_touch *touches;
     size_t touch_count;
     size_t touch_capacity;
-    rtu_label **texts;
+    rtu_shared_text **texts;
     size_t text_count;
     size_t text_capacity;
 } rtu_checker;
@@ -160,7 +160,8 @@ const char *rtu_part_text(rtu_checker *checker, rtu_part part);
 const char *rtu_address_text(rtu_checker *checker, rtu_address address); /* 'pool'+256 */
 const char *rtu_where_text(rtu_checker *checker, rtu_part part, rtu_address address);
 const char *rtu_line_text(rtu_checker *checker, uint64_t line); /* " (line 7)", or "" for 0 */
-const char *rtu_label_text(rtu_checker *checker, const rtu_label *label); /* 'bunny' (line 7) */
+const char *rtu_cited_text(rtu_checker *checker,
+                           const rtu_shared_text *name);           /* 'bunny' (line 7) */
 const char *rtu_others_text(rtu_checker *checker, uint64_t count); /* " (the first of 5)", or "" */
 
 typedef struct {

@@ -54,7 +54,7 @@ bool rtu_check_not_opaque(rtu_checker *checker, rtu_part part, const rtu_buffer 
     return !buffer->holds_structures ||
            RTU_REPORT(checker, RTU_RULE_AS_OPAQUE,
                       "%s lies in %s, a buffer for structures, whose bytes are opaque",
-                      rtu_part_text(checker, part), rtu_label_text(checker, buffer->name));
+                      rtu_part_text(checker, part), rtu_cited_text(checker, buffer->name));
 }
 
 void rtu_bring_up_to_date(rtu_checker *checker, rtu_region region, bool writes)
@@ -140,20 +140,20 @@ static void report_no_structure(rtu_checker *checker, const rtu_structure_claim 
     if (found && found->place.offset != offset) {
         RTU_REPORT(checker, claim->valid_rule, "%s lies %" PRIu64 " bytes into the result of %s",
                    rtu_where_text(checker, claim->part, claim->address),
-                   offset - found->place.offset, rtu_label_text(checker, found->origin));
+                   offset - found->place.offset, rtu_cited_text(checker, found->origin));
     } else if (found) {
         const rtu_ending *ending = &found->ending;
         RTU_REPORT(checker, claim->valid_rule, "%s was written by %s, but then %s%s%s",
                    rtu_where_text(checker, claim->part, claim->address),
-                   rtu_label_text(checker, found->origin), ending->cause,
+                   rtu_cited_text(checker, found->origin), ending->cause,
                    ending->operation ? " by " : "",
-                   ending->operation ? rtu_label_text(checker, ending->operation)
+                   ending->operation ? rtu_cited_text(checker, ending->operation)
                                      : rtu_line_text(checker, ending->line));
     } else if (claim->use == RTU_USE_COPY_SOURCE && !buffer->holds_structures &&
                !rtu_is_vulkan(checker)) {
         RTU_REPORT(checker, RTU_RULE_COPY_SOURCE_STATE, "%s must be in %s, but %s is in %s",
                    claim->part.text, rtu_state_text(checker, RTU_STATE_ACCELERATION_STRUCTURE),
-                   rtu_label_text(checker, buffer->name),
+                   rtu_cited_text(checker, buffer->name),
                    rtu_state_text(checker, buffer->state.bits));
     } else {
         RTU_REPORT(checker, claim->valid_rule, "no build or copy has written %s",

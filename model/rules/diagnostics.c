@@ -43,7 +43,7 @@ bool rtu_diagnostics_count(rtu_diagnostics *diagnostics, rtu_rule rule, rtu_seve
 
 /* Takes over the message, which is NULL if it could not be allocated. */
 static void send(rtu_diagnostics *diagnostics, rtu_rule rule, rtu_severity severity,
-                 rtu_label *message, uint64_t folded)
+                 rtu_shared_text *message, uint64_t folded)
 {
     const rtu_callbacks *callbacks = diagnostics->callbacks;
     if (rtu_allocated(diagnostics->memory, message != NULL) && callbacks->on_diagnostic) {
@@ -57,10 +57,11 @@ void rtu_diagnostics_deliver(rtu_diagnostics *diagnostics, rtu_rule rule, rtu_se
                              const rtu_subject *subject, const char *fault)
 {
     const char *fix = rules[rule].fix;
-    rtu_label *message =
-        subject->name ? rtu_label_create(subject->line, "%s '%s': %s; %s", subject->noun,
-                                         subject->name, fault, fix)
-                      : rtu_label_create(subject->line, "%s: %s; %s", subject->noun, fault, fix);
+    rtu_shared_text *message =
+        subject->name
+            ? rtu_shared_text_create(subject->line, "%s '%s': %s; %s", subject->noun, subject->name,
+                                     fault, fix)
+            : rtu_shared_text_create(subject->line, "%s: %s; %s", subject->noun, fault, fix);
     send(diagnostics, rule, severity, message, 0);
 }
 
@@ -72,8 +73,9 @@ static void summarize_rule(rtu_diagnostics *diagnostics, rtu_rule rule)
         if (breach->repeats == 0)
             continue;
         send(diagnostics, rule, breach->severity,
-             rtu_label_create(breach->line, "this line broke the rule %" PRIu64 " more time%s",
-                              breach->repeats, breach->repeats == 1 ? "" : "s"),
+             rtu_shared_text_create(breach->line,
+                                    "this line broke the rule %" PRIu64 " more time%s",
+                                    breach->repeats, breach->repeats == 1 ? "" : "s"),
              breach->repeats);
         breach->repeats = 0;
     }
@@ -82,8 +84,9 @@ static void summarize_rule(rtu_diagnostics *diagnostics, rtu_rule rule)
         if (count == 0)
             continue;
         send(diagnostics, rule, (rtu_severity)severity,
-             rtu_label_create(0, "%" PRIu64 " more of this rule, after the first %d, not shown",
-                              count, RTU_SHOWN_PER_RULE),
+             rtu_shared_text_create(0,
+                                    "%" PRIu64 " more of this rule, after the first %d, not shown",
+                                    count, RTU_SHOWN_PER_RULE),
              count);
         tally->unshown[severity] = 0;
     }

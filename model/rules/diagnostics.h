@@ -3,7 +3,7 @@
 #define RTU_RULES_DIAGNOSTICS_H
 
 #include "memory/backing.h"
-#include "memory/label.h"
+#include "memory/shared_text.h"
 #include "rtusim/device.h"
 
 typedef enum {

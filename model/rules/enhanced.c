@@ -87,7 +87,7 @@ static bool check_structure_access(rtu_checker *checker, const rtu_buffer *buffe
     return !buffer || buffer->holds_structures || rtu_is_vulkan(checker) ||
            RTU_REPORT(checker, RTU_RULE_BARRIER_AS_ACCESS,
                       "it names %s, but %s is no buffer for structures",
-                      access_text(checker, access), rtu_label_text(checker, buffer->name));
+                      access_text(checker, access), rtu_cited_text(checker, buffer->name));
 }
 
 /* With the narrower scopes that the wide ones stand for. */

@@ -88,7 +88,7 @@ static const char *conflict_text(rtu_checker *checker, const rtu_range *earlier,
     rtu_address address = buffer->address + (start - buffer->backing_offset);
     return rtu_text(checker, "it %s %s while %s may still be %s %" PRIu64 " of those bytes, at %s",
                     rtu_uses[touch->use].writes ? "writes" : "reads",
-                    rtu_part_text(checker, touch->part), rtu_label_text(checker, earlier->owner),
+                    rtu_part_text(checker, touch->part), rtu_cited_text(checker, earlier->owner),
                     rtu_uses[earlier->tag].writes ? "writing" : "reading", end - start,
                     rtu_address_text(checker, address));
 }
@@ -142,7 +142,7 @@ static bool check_touch(rtu_checker *checker, const rtu_touch *touch)
 }
 
 /* A write stands for all that its queue did to those bytes before: it was checked against that. */
-static void log_touch(rtu_checker *checker, const rtu_touch *touch, rtu_label *operation)
+static void log_touch(rtu_checker *checker, const rtu_touch *touch, rtu_shared_text *operation)
 {
     rtu_backing *backing = touch->region.backing;
     rtu_moment now = checker->now;
@@ -162,7 +162,7 @@ static void log_touch(rtu_checker *checker, const rtu_touch *touch, rtu_label *o
     backing->last_access_step = now.step;
 }
 
-void rtu_hazards_commit(rtu_checker *checker, rtu_label *operation)
+void rtu_hazards_commit(rtu_checker *checker, rtu_shared_text *operation)
 {
     /* One barrier on a buffer mends all of a command's hazards on it, such as an update's two. */
     const rtu_buffer *reported = NULL;

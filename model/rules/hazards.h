@@ -14,7 +14,7 @@
 bool rtu_hazards_is_busy(const rtu_checker *checker, rtu_region region, bool writes);
 
 /* Reports the hazards of the command's touches, and then logs them under this name. */
-void rtu_hazards_commit(rtu_checker *checker, rtu_label *operation);
+void rtu_hazards_commit(rtu_checker *checker, rtu_shared_text *operation);
 
 /* A barrier on the command's queue, for one buffer or, with NULL, all. scopes NULL covers all work.
  */

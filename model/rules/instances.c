@@ -21,7 +21,7 @@ bool rtu_check_type(rtu_checker *checker, rtu_rule rule, rtu_part part, rtu_addr
     return structure->descriptor.type == type ||
            RTU_REPORT(
                checker, rule, "%s is a %s, written by %s", rtu_where_text(checker, part, address),
-               type == RTU_TOP_LEVEL ? "BLAS" : "TLAS", rtu_label_text(checker, structure->origin));
+               type == RTU_TOP_LEVEL ? "BLAS" : "TLAS", rtu_cited_text(checker, structure->origin));
 }
 
 /* Finds count consecutive descs, of which the first is instance number first. */
@@ -222,7 +222,7 @@ static cached_blas claim_traced_blas(rtu_checker *checker, const rtu_structure *
     if (blas && tlas->binding_step > 0 && blas->origin_step > tlas->binding_step)
         RTU_REPORT(checker, rule, "%s was written by %s, after the TLAS from %s took it in",
                    rtu_where_text(checker, claim.part, address),
-                   rtu_label_text(checker, blas->origin), rtu_label_text(checker, tlas->origin));
+                   rtu_cited_text(checker, blas->origin), rtu_cited_text(checker, tlas->origin));
     else if (blas && rtu_check_type(checker, rule, claim.part, address, blas, RTU_BOTTOM_LEVEL))
         return (cached_blas){address, blas->span.bytes, blas->span.physical};
     return (cached_blas){.address = address};

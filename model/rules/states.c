@@ -60,7 +60,7 @@ static void check_uav_flag(rtu_checker *checker, rtu_buffer *buffer, rtu_rule ru
 {
     if (!(buffer->flags & RTU_RESOURCE_ALLOW_UNORDERED_ACCESS))
         RTU_REPORT(checker, rule, "%s needs unordered access, but its flags are 0x%" PRIx32,
-                   rtu_label_text(checker, buffer->name), buffer->flags);
+                   rtu_cited_text(checker, buffer->name), buffer->flags);
     buffer->flags |= RTU_RESOURCE_ALLOW_UNORDERED_ACCESS;
 }
 
@@ -165,7 +165,7 @@ static const char *current_text(rtu_checker *checker, const rtu_buffer *buffer)
         cause = rtu_text(checker, " since its %s%s",
                          state->origin == RTU_STATE_FROM_PROMOTION ? "promotion" : "transition",
                          rtu_line_text(checker, state->changed.line));
-    return rtu_text(checker, "%s is in %s%s", rtu_label_text(checker, buffer->name),
+    return rtu_text(checker, "%s is in %s%s", rtu_cited_text(checker, buffer->name),
                     rtu_state_text(checker, state->bits), cause);
 }
 
@@ -197,7 +197,7 @@ static bool check_not_shaded(rtu_checker *checker, const rtu_buffer *buffer, rtu
                       "%s must be in %s, but a shader%s has written %s as unordered_access, and no "
                       "transition has followed",
                       rtu_part_text(checker, part), rtu_state_text(checker, info->state),
-                      rtu_line_text(checker, shaded.line), rtu_label_text(checker, buffer->name));
+                      rtu_line_text(checker, shaded.line), rtu_cited_text(checker, buffer->name));
 }
 
 bool rtu_states_use(rtu_checker *checker, rtu_buffer *buffer, rtu_use use, rtu_part part)

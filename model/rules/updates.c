@@ -28,7 +28,7 @@ static uint32_t check_flags(rtu_checker *checker, uint32_t flags, const rtu_stru
         RTU_REPORT_AS(checker, RTU_RULE_UPDATE_FLAGS_MATCH,
                       only_drops_compaction ? rtu_vulkan_severity(checker) : RTU_SEVERITY_ERROR,
                       "its flags are %s, but those of its source, from %s, are %s",
-                      build_flags_text(checker, flags), rtu_label_text(checker, source->origin),
+                      build_flags_text(checker, flags), rtu_cited_text(checker, source->origin),
                       build_flags_text(checker, source_flags));
     return source_flags & ~(dropped & (may_drop | RTU_BUILD_ALLOW_COMPACTION));
 }
@@ -48,7 +48,7 @@ static bool check_field(const comparison *compared, rtu_rule rule, const char *f
                                                "the %s of geometry %" PRIu32 " is %" PRIu64
                                                ", but was %" PRIu64 " in its source, from %s",
                                                field, compared->geometry, value, source_value,
-                                               rtu_label_text(checker, compared->source->origin));
+                                               rtu_cited_text(checker, compared->source->origin));
 }
 
 static bool check_triangles(const comparison *compared, const rtu_triangles_desc *now,
@@ -67,7 +67,7 @@ static bool check_triangles(const comparison *compared, const rtu_triangles_desc
             RTU_REPORT(checker, RTU_RULE_UPDATE_TRANSFORM_NULL,
                        "geometry %" PRIu32 " has %s transform, unlike in its source, from %s",
                        compared->geometry, now->transform ? "a" : "no",
-                       rtu_label_text(checker, compared->source->origin)));
+                       rtu_cited_text(checker, compared->source->origin)));
 }
 
 static bool check_geometry(const comparison *compared, const rtu_geometry_desc *now)
@@ -95,7 +95,7 @@ static bool check_descs(rtu_checker *checker, const rtu_build_inputs *inputs,
                           "its count of %s is %" PRIu32 ", but that of its source, from %s, is "
                           "%" PRIu64,
                           is_tlas ? "instances" : "geometries", inputs->count,
-                          rtu_label_text(checker, source->origin), source_count);
+                          rtu_cited_text(checker, source->origin), source_count);
 
     bool is_same = true;
     for (uint32_t i = 0; !is_tlas && i < inputs->count; i++)
@@ -139,7 +139,7 @@ const rtu_structure *rtu_claim_update_source(rtu_checker *checker, const rtu_bui
         RTU_REPORT(checker, RTU_RULE_UPDATE_NOT_ALLOWED,
                    "%s was written by %s with the flags %s, without allow_update",
                    rtu_where_text(checker, claim.part, claim.address),
-                   rtu_label_text(checker, source->origin),
+                   rtu_cited_text(checker, source->origin),
                    build_flags_text(checker, source->descriptor.info.flags));
         return NULL;
     }
