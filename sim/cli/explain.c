@@ -9,6 +9,21 @@
 #include "report/table.h"
 #include "rtusim/support.h"
 
+/* What DXR promises its users. Commands cannot break these, so they have no severity or fix. */
+static const struct {
+    const char *id;
+    const char *meaning;
+} guarantees[] = {
+    {"empty-build", "A build with no descs or no primitives is valid, even with null data "
+                    "addresses. Every ray misses it."},
+    {"prebuild-no-deref",
+     "Prebuild sizes depend on which addresses are null, and never on the memory at an address."},
+    {"prebuild-monotonic", "Lowering a count of geometries, instances, vertices, indices or AABBs "
+                           "never raises a prebuild size."},
+    {"prebuild-update-scratch", "The update scratch size is 0 without allow_update. With it, that "
+                                "size is enough for every update."},
+};
+
 /* The library's rules, then the program's own, then NULL. */
 static const rtu_rule_info *rule_at(size_t index)
 {
@@ -44,6 +59,13 @@ static void print_rule(const rtu_rule_info *rule)
     rtu_text_wrap(stdout, fix, (size_t)printf("Fix:  "));
 }
 
+static void print_guarantee(const char *id, const char *meaning)
+{
+    rtu_text_print_styled(stdout, RTU_STYLE_BOLD, id);
+    printf(" (a guarantee, which no command can break)\n\n");
+    rtu_text_wrap(stdout, meaning, 0);
+}
+
 static rtu_exit_status explain(const rtu_options *options)
 {
     if (options->operands.count == 0) {
@@ -64,6 +86,13 @@ static rtu_exit_status explain(const rtu_options *options)
             return RTU_EXIT_OK;
         }
         rtu_nearest_offer(&nearest, rule_at(i)->id);
+    }
+    for (size_t i = 0; i < RTU_COUNT_OF(guarantees); i++) {
+        if (strcasecmp(guarantees[i].id, id.text) == 0) {
+            print_guarantee(guarantees[i].id, guarantees[i].meaning);
+            return RTU_EXIT_OK;
+        }
+        rtu_nearest_offer(&nearest, guarantees[i].id);
     }
 
     rtu_error error;

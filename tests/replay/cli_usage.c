@@ -144,6 +144,24 @@ Test(cli_usage, explain_lists_every_rule_and_gives_the_fix_for_one)
     rtu_program_close(&program);
 }
 
+Test(cli_usage, explain_answers_for_a_guarantee_and_offers_no_fix)
+{
+    static const char *const cases[][2] = {
+        {"empty-build", "Every ray misses"},
+        {"prebuild-no-deref", "never on the memory"},
+        {"prebuild-monotonic", "never raises"},
+        {"prebuild-update-scratch", "0 without allow_update"},
+    };
+    rtu_program program = rtu_program_open();
+    for (size_t i = 0; i < RTU_COUNT_OF(cases); i++) {
+        cr_expect_eq(rtu_program_run(&program, "explain %s", cases[i][0]), 0);
+        cr_expect(strstr(program.out, cases[i][1]) != NULL, "%s", program.out);
+        cr_expect_not(rtu_has_row(program.out, "Fix:"), "%s", program.out);
+    }
+    rtu_expect_refusal(&program, "explain empty-biuld", "did you mean 'empty-build'?");
+    rtu_program_close(&program);
+}
+
 Test(cli_usage, reports_say_which_sizes_were_in_force)
 {
     static const char *const cases[][3] = {
