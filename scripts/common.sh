@@ -9,12 +9,12 @@ cores=$(getconf _NPROCESSORS_ONLN)
 build_packages=(gcc libc6-dev make cmake pkg-config libxxhash-dev libinih-dev libjansson-dev
     libpng-dev libassimp-dev uthash-dev libzstd-dev liblz4-dev zlib1g-dev libcsv-dev)
 test_packages=(libcriterion-dev)
-lint_packages=(clang-format clang-tidy shellcheck directx-headers-dev libvulkan-dev)
+lint_packages=(clang-format clang-tidy shellcheck flake8 mypy directx-headers-dev libvulkan-dev)
 bench_packages=(libembree-dev xxhash)
 mesh_packages=(assimp-testmodels glmark2-data)
 vulkan_packages=(libvulkan-dev glslang-tools gfxreconstruct)
 ci_packages=(clang libclang-rt-dev g++ gcc-mingw-w64-x86-64-posix ninja-build locales groff-base
-    assimp-utils)
+    assimp-utils llvm python3)
 
 say() {
     echo "$*" >&2

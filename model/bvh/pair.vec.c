@@ -30,7 +30,7 @@ static void find_subtrees(void *context, const rtu_chunk *chunk)
     const uint8_t *sizes = pass->build->subtree_sizes;
     uint32_t first = pass->build->active + (uint32_t)chunk->first;
 
-    uint32_t large[RTU_CHUNK_THREADS + 1];
+    uint32_t large[RTU_CHUNK_THREADS + 1] = {0};
     uint32_t large_count = 0;
     for (uint32_t node = first; node < first + chunk->count; node++) {
         large[large_count] = node;

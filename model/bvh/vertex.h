@@ -100,8 +100,10 @@ RTU_INLINE uint32_t rtu_component_bits(const uint8_t *vertex, uint32_t bits, uin
 
 RTU_INLINE float rtu_component_value(uint32_t raw, rtu_vertex_format format)
 {
+    if (format.bits == 32)
+        return rtu_bits_float(raw);
     if (format.number == RTU_NUMBER_FLOAT)
-        return format.bits == 32 ? rtu_bits_float(raw) : rtu_half_to_float((uint16_t)raw);
+        return rtu_half_to_float((uint16_t)raw);
     if (format.number == RTU_NUMBER_UNORM)
         return (float)raw / (float)((1U << format.bits) - 1);
 
