@@ -134,7 +134,8 @@ def count_paths(instructions: Iterator[Instruction]) -> dict[str, list[int]]:
     paths = {}
     for path, kernels in counts.items():
         longest = max(kernels.values(), key=lambda units: sum(units.values()))
-        paths[path] = [*map(round, longest.values()), min(registers[name] for name in kernels)]
+        paths[path] = [round(count) for count in longest.values()]
+        paths[path].append(min(registers[name] for name in kernels))
     return paths
 
 

@@ -38,7 +38,7 @@ def main() -> None:
     _units, *kernels = csv.DictReader(line for line in sys.stdin if line.startswith('"'))
     print("input,count,seed,operation", *METRICS, sep=",")
     for name, sums in zip(operations(Path(sys.argv[1]).read_text()), totals(kernels), strict=True):
-        print(name, *map(round, sums), sep=",")
+        print(name, *(round(value) for value in sums), sep=",")
 
 
 if __name__ == "__main__":
