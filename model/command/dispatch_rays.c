@@ -53,7 +53,7 @@ static bool claim_records(rtu_checker *checker, rtu_use use, rtu_part part, rtu_
     rtu_region region;
     bool is_claimed = rtu_claim_range(checker, &claim, &region);
     *span = rtu_region_span(region);
-    return is_claimed;
+    return is_claimed && span->physical % claim.alignment == 0;
 }
 
 static uint64_t hit_bytes(const rtu_dispatch_rays_command *command)
