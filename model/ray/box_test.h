@@ -14,55 +14,110 @@
 
 #define RTU_EXIT_STRETCH (1.0F + 0x1p-21F)
 
+/* Where the ray enters and leaves each child's box, within its interval. */
 typedef struct {
-    rtu_i32x4 ranks;  /* Rise with the entry distance. The lowest two bits are the child's slot. */
-    rtu_i32x4 misses; /* All ones for each child that the ray misses. */
+    rtu_f32x4 entries;
+    rtu_f32x4 exits;
 } rtu_box_result;
 
-/* A child's six planes, and two values from what follows them in the structure. */
-RTU_INLINE rtu_u32x8 rtu_load_planes(const uint8_t *node, uint32_t slot, bool is_fp16)
-{
-    if (!is_fp16)
-        return (rtu_u32x8)rtu_load_f32x8(((const rtu_box32_node *)node)->boxes[slot].min);
+/* Ranks rise with the entry distance. Their lowest two bits are the child's slot. */
+#define RTU_RANKS(entry_bits, ...) (((entry_bits) & ~3) | (__VA_ARGS__))
 
-    const uint16_t *halves = ((const rtu_box16_node *)node)->boxes[slot];
+/* A box's planes, numbered from min x to max z, where a ray that runs down some axes meets them. */
+#define RTU_ENTRY_PLANE(octant, axis) ((axis) + 3 * ((octant) >> (axis)&1))
+#define RTU_EXIT_PLANE(octant, axis) RTU_ENTRY_PLANE(7 - (octant), axis)
+#define RTU_FOR_OCTANTS(row) row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)
+
+/* Slabs: for each axis, the four planes where the ray enters, then the four where it leaves. */
 #ifdef RTU_COMPILING_AVX2
-    return (rtu_u32x8)_mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)halves));
-#else
-    rtu_u32x8 planes = {0};
-    for (uint32_t i = 0; i < 6; i++)
-        planes[i] = rtu_float_bits(rtu_half_to_float(halves[i]));
-    return planes;
-#endif
-}
 
-#define RTU_FACING_PLANES(x, y, z)                                                                 \
+#define RTU_FLOAT_ORDER(o)                                                                         \
     {                                                                                              \
-        3 * (x), 1 + 3 * (y), 2 + 3 * (z), 0, 3 - 3 * (x), 4 - 3 * (y), 5 - 3 * (z), 0             \
+        RTU_ENTRY_PLANE(o, 0), RTU_ENTRY_PLANE(o, 1), RTU_ENTRY_PLANE(o, 2), 0,                    \
+            RTU_EXIT_PLANE(o, 0), RTU_EXIT_PLANE(o, 1), RTU_EXIT_PLANE(o, 2), 0                    \
     }
 
-/* For each axis, the four planes where the ray enters and then the four where it leaves. */
-RTU_INLINE void rtu_load_slabs(const uint8_t *node, bool is_fp16, uint32_t octant,
-                               rtu_f32x8 slabs[3])
+RTU_INLINE void rtu_load_slabs32(const rtu_box32_node *node, uint32_t octant, rtu_f32x8 slabs[3])
 {
-    static const rtu_u32x8 orders[8] = {RTU_FACING_PLANES(0, 0, 0), RTU_FACING_PLANES(1, 0, 0),
-                                        RTU_FACING_PLANES(0, 1, 0), RTU_FACING_PLANES(1, 1, 0),
-                                        RTU_FACING_PLANES(0, 0, 1), RTU_FACING_PLANES(1, 0, 1),
-                                        RTU_FACING_PLANES(0, 1, 1), RTU_FACING_PLANES(1, 1, 1)};
-    rtu_u32x8 order = orders[octant];
-    rtu_f32x8 a = (rtu_f32x8)rtu_permute(rtu_load_planes(node, 0, is_fp16), order);
-    rtu_f32x8 b = (rtu_f32x8)rtu_permute(rtu_load_planes(node, 1, is_fp16), order);
-    rtu_f32x8 c = (rtu_f32x8)rtu_permute(rtu_load_planes(node, 2, is_fp16), order);
-    rtu_f32x8 d = (rtu_f32x8)rtu_permute(rtu_load_planes(node, 3, is_fp16), order);
+    static const rtu_u32x8 orders[8] = {RTU_FOR_OCTANTS(RTU_FLOAT_ORDER)};
+    __m256i order = (__m256i)orders[octant];
+    __m256 a = _mm256_permutevar8x32_ps(rtu_load_f32x8(node->boxes[0].min), order);
+    __m256 b = _mm256_permutevar8x32_ps(rtu_load_f32x8(node->boxes[1].min), order);
+    __m256 c = _mm256_permutevar8x32_ps(rtu_load_f32x8(node->boxes[2].min), order);
+    __m256 d = _mm256_permutevar8x32_ps(rtu_load_f32x8(node->boxes[3].min), order);
 
-    rtu_f32x8 xy_ab = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13);
-    rtu_f32x8 xy_cd = __builtin_shufflevector(c, d, 0, 8, 1, 9, 4, 12, 5, 13);
-    rtu_f32x8 z_ab = __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
-    rtu_f32x8 z_cd = __builtin_shufflevector(c, d, 2, 10, 3, 11, 6, 14, 7, 15);
-    slabs[0] = __builtin_shufflevector(xy_ab, xy_cd, 0, 1, 8, 9, 4, 5, 12, 13);
-    slabs[1] = __builtin_shufflevector(xy_ab, xy_cd, 2, 3, 10, 11, 6, 7, 14, 15);
-    slabs[2] = __builtin_shufflevector(z_ab, z_cd, 0, 1, 8, 9, 4, 5, 12, 13);
+    __m256 xy_ab = _mm256_unpacklo_ps(a, b);
+    __m256 xy_cd = _mm256_unpacklo_ps(c, d);
+    slabs[0] = _mm256_shuffle_ps(xy_ab, xy_cd, 0x44);
+    slabs[1] = _mm256_shuffle_ps(xy_ab, xy_cd, 0xee);
+    slabs[2] = _mm256_shuffle_ps(_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d), 0x44);
 }
+
+/* A box is loaded with the four bytes before it, so that no load leaves the node. */
+#define RTU_HALF_BYTES(plane) 4 + 2 * (plane), 5 + 2 * (plane)
+#define RTU_SLAB_BYTES(o, axis)                                                                    \
+    RTU_HALF_BYTES(RTU_ENTRY_PLANE(o, axis)), RTU_HALF_BYTES(RTU_EXIT_PLANE(o, axis))
+#define RTU_HALF_ORDER(o)                                                                          \
+    {                                                                                              \
+        RTU_SLAB_BYTES(o, 0), RTU_SLAB_BYTES(o, 1), RTU_SLAB_BYTES(o, 2)                           \
+    }
+
+RTU_INLINE __m128i rtu_load_halves(const rtu_box16_node *node, uint32_t slot, __m128i order)
+{
+    const uint8_t *box =
+        (const uint8_t *)node + offsetof(rtu_box16_node, boxes) + slot * sizeof node->boxes[0];
+    return _mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)(box - 4)), order);
+}
+
+RTU_INLINE void rtu_load_slabs16(const rtu_box16_node *node, uint32_t octant, rtu_f32x8 slabs[3])
+{
+    static const uint8_t orders[8][16] = {RTU_FOR_OCTANTS(RTU_HALF_ORDER)};
+    __m128i order = _mm_loadu_si128((const __m128i *)orders[octant]);
+    __m128i a = rtu_load_halves(node, 0, order);
+    __m128i b = rtu_load_halves(node, 1, order);
+    __m128i c = rtu_load_halves(node, 2, order);
+    __m128i d = rtu_load_halves(node, 3, order);
+
+    __m128i xy_ab = _mm_unpacklo_epi16(a, b);
+    __m128i xy_cd = _mm_unpacklo_epi16(c, d);
+    slabs[0] = _mm256_cvtph_ps(_mm_unpacklo_epi32(xy_ab, xy_cd));
+    slabs[1] = _mm256_cvtph_ps(_mm_unpackhi_epi32(xy_ab, xy_cd));
+    slabs[2] =
+        _mm256_cvtph_ps(_mm_unpacklo_epi32(_mm_unpackhi_epi16(a, b), _mm_unpackhi_epi16(c, d)));
+}
+
+RTU_INLINE void rtu_load_slabs(const void *node, bool is_fp16, uint32_t octant, rtu_f32x8 slabs[3])
+{
+    if (is_fp16)
+        rtu_load_slabs16(node, octant, slabs);
+    else
+        rtu_load_slabs32(node, octant, slabs);
+}
+
+#else
+
+RTU_INLINE float rtu_load_plane(const void *node, bool is_fp16, uint32_t slot, uint32_t plane)
+{
+    if (is_fp16)
+        return rtu_half_to_float(((const rtu_box16_node *)node)->boxes[slot][plane]);
+    const rtu_box *box = &((const rtu_box32_node *)node)->boxes[slot];
+    return plane < 3 ? box->min[plane] : box->max[plane - 3];
+}
+
+RTU_INLINE void rtu_load_slabs(const void *node, bool is_fp16, uint32_t octant, rtu_f32x8 slabs[3])
+{
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        float planes[2 * RTU_BOX_CHILDREN];
+        for (uint32_t slot = 0; slot < RTU_BOX_CHILDREN; slot++) {
+            planes[slot] = rtu_load_plane(node, is_fp16, slot, RTU_ENTRY_PLANE(octant, axis));
+            planes[RTU_BOX_CHILDREN + slot] =
+                rtu_load_plane(node, is_fp16, slot, RTU_EXIT_PLANE(octant, axis));
+        }
+        slabs[axis] = rtu_load_f32x8(planes);
+    }
+}
+
+#endif
 
 /* The ray must be traceable, so that it misses an unused child's empty box, and t_min not -0. */
 RTU_INLINE rtu_box_result rtu_test_boxes(const rtu_lane *lane, const uint8_t *node, bool is_fp16)
@@ -80,39 +135,53 @@ RTU_INLINE rtu_box_result rtu_test_boxes(const rtu_lane *lane, const uint8_t *no
         exits = rtu_min_f32x8(distances, exits);
     }
 
-    rtu_f32x4 entry = __builtin_shufflevector(entries, entries, 0, 1, 2, 3);
-    rtu_f32x4 leave = __builtin_shufflevector(exits, exits, 4, 5, 6, 7) * RTU_EXIT_STRETCH;
-    return (rtu_box_result){((rtu_i32x4)entry & ~3) | (rtu_i32x4){0, 1, 2, 3}, entry > leave};
+    return (rtu_box_result){__builtin_shufflevector(entries, entries, 0, 1, 2, 3),
+                            __builtin_shufflevector(exits, exits, 4, 5, 6, 7)};
 }
 
-/* One layer of a sorting network: each lane meets another, and takes the larger or the smaller. */
 #ifdef RTU_COMPILING_AVX2
-#define RTU_LARGER(a, b) ((rtu_i32x4)_mm_max_epi32((__m128i)(a), (__m128i)(b)))
-#define RTU_SMALLER(a, b) ((rtu_i32x4)_mm_min_epi32((__m128i)(a), (__m128i)(b)))
+#define RTU_LARGER(a, b) ((rtu_i32x8)_mm256_max_epi32((__m256i)(a), (__m256i)(b)))
+#define RTU_SMALLER(a, b) ((rtu_i32x8)_mm256_min_epi32((__m256i)(a), (__m256i)(b)))
 #else
 #define RTU_LARGER(a, b) RTU_BLEND((a) > (b), a, b)
 #define RTU_SMALLER(a, b) RTU_BLEND((a) < (b), a, b)
 #endif
 
-/* Writes the children that were hit, farthest first, and then junk. Returns their number. */
-RTU_INLINE uint32_t rtu_sort_children(const uint8_t *node, rtu_box_result result,
-                                      uint32_t sorted[RTU_BOX_CHILDREN])
+/*
+ * For two nodes, the children's keys: a rank, or all ones for a miss. Each node's are sorted,
+ * farthest first, with the hardware's five exchanges in three layers.
+ */
+RTU_INLINE void rtu_sort_keys(const rtu_f32x4 entries[2], const rtu_f32x4 exits[2],
+                              rtu_i32x4 two_nodes[2])
 {
-    rtu_i32x4 keys = result.ranks | result.misses;
-    rtu_i32x4 met = __builtin_shufflevector(keys, keys, 1, 0, 3, 2);
-    keys = __builtin_shufflevector(RTU_LARGER(keys, met), RTU_SMALLER(keys, met), 0, 5, 2, 7);
-    met = __builtin_shufflevector(keys, keys, 2, 3, 0, 1);
-    keys = __builtin_shufflevector(RTU_LARGER(keys, met), RTU_SMALLER(keys, met), 0, 1, 6, 7);
-    met = __builtin_shufflevector(keys, keys, 0, 2, 1, 3);
-    keys = __builtin_shufflevector(RTU_LARGER(keys, met), RTU_SMALLER(keys, met), 0, 1, 6, 7);
+    rtu_f32x8 entry = rtu_load_f32x8((const float *)entries);
+    rtu_i32x8 keys = RTU_RANKS((rtu_i32x8)entry, (rtu_i32x8){0, 1, 2, 3, 0, 1, 2, 3}) |
+                     (entry > rtu_load_f32x8((const float *)exits) * RTU_EXIT_STRETCH);
+    rtu_i32x8 met = __builtin_shufflevector(keys, keys, 1, 0, 3, 2, 5, 4, 7, 6);
+    keys = __builtin_shufflevector(RTU_LARGER(keys, met), RTU_SMALLER(keys, met), 0, 9, 2, 11, 4,
+                                   13, 6, 15);
+    met = __builtin_shufflevector(keys, keys, 2, 3, 0, 1, 6, 7, 4, 5);
+    keys = __builtin_shufflevector(RTU_LARGER(keys, met), RTU_SMALLER(keys, met), 0, 1, 10, 11, 4,
+                                   5, 14, 15);
+    met = __builtin_shufflevector(keys, keys, 0, 2, 1, 3, 4, 6, 5, 7);
+    keys = __builtin_shufflevector(RTU_LARGER(keys, met), RTU_SMALLER(keys, met), 0, 1, 10, 11, 4,
+                                   5, 14, 15);
+    rtu_store_u32x8((uint32_t *)two_nodes, (rtu_u32x8)keys);
+}
 
+/* Writes the children that sorted keys name, and then junk. Returns their number. */
+RTU_INLINE uint32_t rtu_write_children(const uint8_t *node, rtu_i32x4 keys,
+                                       uint32_t children[RTU_BOX_CHILDREN])
+{
 #ifdef RTU_COMPILING_AVX2
-    rtu_store_f32x4(sorted, _mm_permutevar_ps(rtu_load_f32x4(node), (__m128i)keys));
+    rtu_store_f32x4(children, _mm_permutevar_ps(rtu_load_f32x4(node), (__m128i)keys));
+    return RTU_BOX_CHILDREN - rtu_lane_count(rtu_lane_bits4(keys));
 #else
-    for (uint32_t i = 0; i < RTU_BOX_CHILDREN; i++)
-        sorted[i] = ((const uint32_t *)node)[keys[i] & 3];
+    uint32_t count = 0;
+    for (; count < RTU_BOX_CHILDREN && keys[count] >= 0; count++)
+        children[count] = ((const uint32_t *)node)[keys[count] & 3];
+    return count;
 #endif
-    return RTU_BOX_CHILDREN - rtu_lane_count(rtu_lane_bits4(result.misses));
 }
 
 #endif

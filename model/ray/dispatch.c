@@ -98,6 +98,12 @@ static uint32_t waves_per_simd(const rtu_runner *runner)
     return (uint32_t)rtu_min(fitting, config->gpu_waves_per_simd);
 }
 
+static uint64_t resident_waves(const rtu_runner *runner)
+{
+    const rtu_config *config = runner->config;
+    return config->gpu_compute_units * config->gpu_simds_per_cu * waves_per_simd(runner);
+}
+
 static rtu_ray_tally run_waves(ray_pass *pass, selection waves, uint64_t count, bool is_kernel)
 {
     rtu_runner *runner = pass->runner;
@@ -133,7 +139,8 @@ static void limit_log(ray_pass *pass, uint64_t expected_steps)
     bands->chosen = rtu_min(bands->chosen, rtu_max(most_requests / band_requests, 1));
     uint64_t waves = rtu_min(bands->chosen * bands->band_waves, pass->dispatch.grid.waves);
     uint64_t slack = expected_steps > 0 && bands->chosen > 1 ? CHUNK_LOG_SLACK : 1;
-    pass->most_chunk_requests = slack * most_requests / rtu_div_up(waves, RTU_TRACER_WAVES);
+    pass->most_chunk_requests =
+        slack * most_requests / rtu_max(rtu_div_up(waves, RTU_TRACER_WAVES), 1);
 }
 
 /* Returns the share of the steps that the caches will see. */
@@ -141,8 +148,9 @@ static double finish_kernel(const ray_pass *pass, const rtu_ray_tally *tally)
 {
     rtu_job *job = pass->runner->job;
     rtu_kernel *kernel = &job->recording.kernels[job->recording.kernel_count - 1];
-    rtu_ray_tally_meter(tally, job->dispatch.shade_instructions, &pass->runner->workers->meter,
-                        kernel);
+    uint64_t bands = rtu_div_up(pass->dispatch.grid.waves, resident_waves(pass->runner));
+    rtu_ray_tally_meter(tally, job->dispatch.shade_instructions, bands,
+                        &pass->runner->workers->meter, kernel);
     kernel->waves = pass->dispatch.grid.waves;
 
     uint64_t steps = rtu_ray_tally_steps(tally);
@@ -158,8 +166,7 @@ static rtu_ray_info trace(ray_pass *pass)
     const rtu_config *config = runner->config;
     const rtu_grid *grid = &pass->dispatch.grid;
     uint64_t waves = grid->waves;
-    pass->bands = rtu_all_bands(grid, config->gpu_compute_units * config->gpu_simds_per_cu *
-                                          waves_per_simd(runner));
+    pass->bands = rtu_all_bands(grid, resident_waves(runner));
     uint64_t survey_waves = rtu_survey_waves(grid, pass->bands.band_waves);
     bool is_sampled =
         survey_waves > 0 && config->sim_rays == RTU_SAMPLED && !runner->job->dest.bytes;
@@ -181,11 +188,8 @@ static rtu_ray_info trace(ray_pass *pass)
     if (!is_sampled) {
         tally = run_waves(pass, EVERY_WAVE, waves, true);
     } else if (runner->timing_on) {
-        rtu_ray_tally banded =
-            run_waves(pass, BAND_WAVES, pass->bands.chosen * pass->bands.band_waves, true);
-        rtu_ray_tally unscaled = {.logged_steps = banded.logged_steps};
-        memcpy(unscaled.most_runs, banded.most_runs, sizeof unscaled.most_runs);
-        rtu_ray_tally_add(&tally, &unscaled);
+        uint64_t band_waves = pass->bands.chosen * pass->bands.band_waves;
+        tally.logged_steps = run_waves(pass, BAND_WAVES, band_waves, true).logged_steps;
     }
 
     rtu_ray_info info = rtu_ray_tally_info(&tally);
@@ -220,23 +224,6 @@ static rtu_picture draw(ray_pass *pass)
     return picture;
 }
 
-static void check_rays(void *context, const rtu_chunk *chunk)
-{
-    const rtu_job *job = context;
-    for (uint64_t i = chunk->first; i < chunk->first + chunk->count; i++) {
-        rtu_ray ray;
-        memcpy(&ray, job->rays.bytes + i * sizeof ray, sizeof ray);
-        bool has_nan = __builtin_isunordered(ray.t_min, ray.t_max);
-        for (uint32_t axis = 0; axis < 3; axis++)
-            has_nan |= __builtin_isunordered(ray.origin[axis], ray.direction[axis]);
-
-        if (has_nan || ray.t_min < 0 || ray.t_min > ray.t_max)
-            rtu_note_finding(
-                &chunk->worker->findings[has_nan ? RTU_FOUND_RAY_NAN : RTU_FOUND_RAY_EXTENT],
-                (rtu_finding){.count = 1, .primitive = (uint32_t)i});
-    }
-}
-
 static rtu_tracer *create_tracers(rtu_runner *runner)
 {
     const rtu_job *job = runner->job;
@@ -260,13 +247,16 @@ void rtu_run_dispatch_rays(rtu_runner *runner)
     bool is_given = command->pattern == RTU_PATTERN_GIVEN;
     rtu_grid grid = is_given ? grid_of(command->count, 1, 1)
                              : grid_of(command->width, command->height, command->depth);
-    ray_pass pass = {.runner = runner, .dispatch = {job, grid}, .tracers = create_tracers(runner)};
+    ray_pass pass = {.runner = runner,
+                     .dispatch = {.job = job, .grid = grid},
+                     .tracers = create_tracers(runner)};
     job->ray_info.sampled_share = 1;
     if (grid.waves == 0 || !pass.tracers)
         return;
 
     if (is_given)
-        rtu_run_untimed(runner, command->count, 16 * RTU_CHUNK_THREADS, check_rays, job);
+        rtu_run_untimed(runner, command->count, 16 * RTU_CHUNK_THREADS,
+                        RTU_VEC_PICK(runner->use_avx2, rtu_check_rays), job);
     else
         pass.dispatch.view = rtu_view_of(&command->camera, scene_box(job), grid.width, grid.height);
     job->ray_info = trace(&pass);

@@ -2,6 +2,7 @@
 #ifndef RTU_RAY_DISPATCH_H
 #define RTU_RAY_DISPATCH_H
 
+#include "bvh/runner.h"
 #include "ray/tracer.h"
 #include "ray/view.h"
 
@@ -33,5 +34,8 @@ RTU_VEC_DECLARE(void, rtu_shade_given, const rtu_dispatch *dispatch, const rtu_w
                 rtu_tracer *tracer);
 RTU_VEC_DECLARE(void, rtu_shade_generated, const rtu_dispatch *dispatch, const rtu_wave_list *waves,
                 rtu_tracer *tracer);
+
+/* A chunk task that notes the invalid ones among a job's given rays. */
+RTU_VEC_DECLARE(void, rtu_check_rays, void *job, const rtu_chunk *chunk);
 
 #endif

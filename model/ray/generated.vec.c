@@ -116,7 +116,9 @@ static void trace_from_surfaces(pixel_threads *threads)
 static void fill_g_buffer(pixel_threads *threads)
 {
     rtu_tracer *tracer = threads->tracer;
-    rtu_ray_tally tally = tracer->tally;
+    uint64_t stack_overflows = tracer->tally.stack_overflows;
+    uint64_t lane_runs[RTU_RAY_PATH_COUNT];
+    memcpy(lane_runs, tracer->tally.lane_runs, sizeof lane_runs);
     rtu_wave waves[RTU_TRACER_WAVES];
     memcpy(waves, tracer->waves, sizeof waves);
     rtu_tracer_settings settings = tracer->settings;
@@ -126,7 +128,8 @@ static void fill_g_buffer(pixel_threads *threads)
     move_to_hits(threads);
 
     tracer->settings = settings;
-    tracer->tally = tally;
+    tracer->tally.stack_overflows = stack_overflows;
+    memcpy(tracer->tally.lane_runs, lane_runs, sizeof lane_runs);
     memcpy(tracer->waves, waves, sizeof waves);
 }
 

@@ -5,7 +5,7 @@
 #include "base/vector.h"
 #include "bvh/node.h"
 
-/* One cache line of the host. The vectors' fourth lanes are unused. */
+/* One cache line of the host. */
 typedef struct {
     _Alignas(64) float origin[3];
     float t_min;
@@ -15,8 +15,14 @@ typedef struct {
     uint32_t octant;      /* A bit for each axis that the ray runs down. */
     const uint8_t *nodes; /* What its node pointers count from. */
     uint32_t stack_top;
-    uint8_t axes[3]; /* The ray runs most steeply along the last. Set only inside an instance. */
 } rtu_lane;
+
+/* The same ray for triangle tests, with its axes turned so that the steepest is the last. */
+typedef struct {
+    _Alignas(64) double origin[3];
+    double direction[3];
+    rtu_i32x4 axes;
+} rtu_shear;
 
 #define RTU_XYZ ((rtu_i32x4){-1, -1, -1, 0})
 
@@ -39,27 +45,34 @@ RTU_INLINE bool rtu_is_traceable(rtu_f32x4 origin, rtu_f32x4 direction)
     return rtu_lane_bits4(is_finite) == 0xf && rtu_lane_bits4(direction != 0) != 0;
 }
 
-/* Keeps the lane's interval, which is the same in every space. */
-RTU_INLINE void rtu_lane_aim(rtu_lane *lane, rtu_f32x4 origin, rtu_f32x4 direction)
+/* The lane's interval is the same in every space. */
+RTU_INLINE void rtu_lane_aim(rtu_lane *lane, rtu_f32x4 origin, rtu_f32x4 direction, float t_min,
+                             float t_max)
 {
     rtu_f32x4 inverse = 1.0F / direction;
-    memcpy(lane->origin, &origin, sizeof lane->origin);
-    memcpy(lane->inverse, &inverse, sizeof lane->inverse);
-    memcpy(lane->direction, &direction, sizeof lane->direction);
+    rtu_store_f32x4(lane->origin, origin);
+    rtu_store_f32x4(lane->inverse, inverse);
+    rtu_store_f32x4(lane->direction, direction);
+    lane->t_min = t_min;
+    lane->t_max = t_max;
     lane->octant = rtu_lane_bits4(inverse < 0) & 7;
 }
 
-RTU_INLINE void rtu_lane_choose_axes(rtu_lane *lane, rtu_f32x4 direction)
+RTU_INLINE void rtu_shear_along(rtu_shear *shear, const rtu_lane *lane, rtu_f32x4 direction)
 {
-    static const uint8_t next_axis[4] = {1, 2, 0, 1};
+    static const uint8_t axes[5] = {1, 2, 0, 1, 2};
     rtu_f32x4 size = rtu_abs_f32x4(direction);
     uint32_t is_largest = rtu_lane_bits4((size >= __builtin_shufflevector(size, size, 1, 2, 0, 3)) &
                                          (size >= __builtin_shufflevector(size, size, 2, 0, 1, 3)));
     uint32_t steepest = (uint32_t)__builtin_ctz(is_largest);
 
-    lane->axes[0] = next_axis[steepest];
-    lane->axes[1] = next_axis[steepest + 1];
-    lane->axes[2] = (uint8_t)steepest;
+#pragma GCC unroll 3
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t axis = axes[steepest + i];
+        shear->axes[i] = (int32_t)axis;
+        shear->origin[i] = lane->origin[axis];
+        shear->direction[i] = lane->direction[axis];
+    }
 }
 
 /* The columns of a 3 x 4 matrix, with 0 in their fourth lanes. */

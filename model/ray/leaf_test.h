@@ -11,6 +11,8 @@
 #ifndef RTU_RAY_LEAF_TEST_H
 #define RTU_RAY_LEAF_TEST_H
 
+#include <stddef.h>
+
 #include "bvh/leaf.h"
 #include "ray/lane.h"
 
@@ -21,9 +23,6 @@ typedef struct {
     rtu_f64x4 x;
     rtu_f64x4 y;
     rtu_f64x4 z;
-    /* Lane k: the two products whose difference is the area beside the edge from k to k + 1. */
-    rtu_f64x4 plus;
-    rtu_f64x4 minus;
 } rtu_projection;
 
 typedef struct {
@@ -34,40 +33,61 @@ typedef struct {
     uint8_t axis; /* For a procedural box, that of the face where the ray enters. */
 } rtu_crossing;
 
-RTU_INLINE rtu_f64x4 rtu_from_origin(const rtu_lane *lane, const float *const vertices[3],
-                                     uint32_t axis)
+/* Reads the float after the vertex too, which is inside the node. */
+RTU_INLINE rtu_f32x4 rtu_load_turned(const rtu_shear *ray, const float vertex[3])
 {
-    rtu_f32x4 values = {vertices[0][axis], vertices[1][axis], vertices[2][axis], vertices[0][axis]};
 #ifdef RTU_COMPILING_AVX2
-    return _mm256_cvtps_pd(values) - (double)lane->origin[axis];
+    return _mm_permutevar_ps(rtu_load_f32x4(vertex), (__m128i)ray->axes);
 #else
-    return __builtin_convertvector(values, rtu_f64x4) - (double)lane->origin[axis];
+    return (rtu_f32x4){vertex[ray->axes[0]], vertex[ray->axes[1]], vertex[ray->axes[2]]};
 #endif
 }
 
-RTU_INLINE void rtu_project(const rtu_lane *lane, const rtu_triangle_node *node, uint32_t slot,
+#ifdef RTU_COMPILING_AVX2
+#define RTU_TO_DOUBLES(floats) _mm256_cvtps_pd(floats)
+#else
+#define RTU_TO_DOUBLES(floats) __builtin_convertvector(floats, rtu_f64x4)
+#endif
+
+RTU_INLINE void rtu_project(const rtu_shear *ray, const rtu_triangle_node *node, uint32_t slot,
                             rtu_projection *seen)
 {
-    const float *vertices[3] = {node->vertices[slot], node->vertices[1 + 2 * slot],
-                                node->vertices[2]};
-    const uint8_t *axes = lane->axes;
-    double along = lane->direction[axes[2]];
+    rtu_f32x4 a = rtu_load_turned(ray, node->vertices[slot]);
+    rtu_f32x4 b = rtu_load_turned(ray, node->vertices[1 + 2 * slot]);
+    rtu_f32x4 c = rtu_load_turned(ray, node->vertices[2]);
+    rtu_f32x4 xy_ab = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+    rtu_f32x4 xy_ca = __builtin_shufflevector(c, a, 0, 4, 1, 5);
+    rtu_f32x4 z_ab = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+    rtu_f32x4 z_ca = __builtin_shufflevector(c, a, 2, 6, 3, 7);
 
-    seen->z = rtu_from_origin(lane, vertices, axes[2]);
-    seen->x = rtu_from_origin(lane, vertices, axes[0]) * along -
-              seen->z * (double)lane->direction[axes[0]];
-    seen->y = rtu_from_origin(lane, vertices, axes[1]) * along -
-              seen->z * (double)lane->direction[axes[1]];
-    seen->plus = seen->x * __builtin_shufflevector(seen->y, seen->y, 1, 2, 0, 1);
-    seen->minus = seen->y * __builtin_shufflevector(seen->x, seen->x, 1, 2, 0, 1);
+    rtu_f64x4 x =
+        RTU_TO_DOUBLES(__builtin_shufflevector(xy_ab, xy_ca, 0, 1, 4, 5)) - ray->origin[0];
+    rtu_f64x4 y =
+        RTU_TO_DOUBLES(__builtin_shufflevector(xy_ab, xy_ca, 2, 3, 6, 7)) - ray->origin[1];
+    rtu_f64x4 z = RTU_TO_DOUBLES(__builtin_shufflevector(z_ab, z_ca, 0, 1, 4, 5)) - ray->origin[2];
+    *seen = (rtu_projection){x * ray->direction[2] - z * ray->direction[0],
+                             y * ray->direction[2] - z * ray->direction[1], z};
 }
 
-/* Rounding keeps order, so products that differ do so in the exact direction. */
+/* Lane k is beside the edge from k to k + 1. Rounding keeps order, so a sign is exact or else 0. */
+RTU_INLINE rtu_f64x4 rtu_edge_areas(const rtu_projection *seen)
+{
+    rtu_f64x4 next_x;
+    rtu_f64x4 next_y;
+    memcpy(&next_x, (const char *)seen + offsetof(rtu_projection, x) + sizeof(double),
+           sizeof next_x);
+    memcpy(&next_y, (const char *)seen + offsetof(rtu_projection, y) + sizeof(double),
+           sizeof next_y);
+    return seen->x * next_y - seen->y * next_x;
+}
+
+/* Not 0 if a comparison holds for any of the three edges. The fourth lane is junk. */
+#define RTU_EDGE_BITS(condition) (rtu_lane_bits((rtu_i32x8)(condition)) & 0x3fU)
+
 RTU_INLINE bool rtu_may_cross(const rtu_projection *seen)
 {
-    uint32_t left = rtu_lane_bits((rtu_i32x8)(seen->plus > seen->minus));
-    uint32_t right = rtu_lane_bits((rtu_i32x8)(seen->plus < seen->minus));
-    return (left == 0) | (right == 0);
+    rtu_f64x4 areas = rtu_edge_areas(seen);
+    return RTU_EDGE_BITS(areas > 0) * RTU_EDGE_BITS(areas < 0) == 0;
 }
 
 /* What rounding took from a * b, by Dekker's splitting. */
@@ -101,28 +121,25 @@ static inline bool rtu_settle_ties(const rtu_projection *seen, rtu_f64x4 *areas)
     return sides == 3 || sides == -3;
 }
 
-/* For a triangle that the ray may cross. True if it does so inside its interval. */
-RTU_INLINE bool rtu_cross_triangle(const rtu_lane *lane, const rtu_triangle_node *node,
-                                   uint32_t slot, rtu_crossing *crossing)
+/* For a triangle that the ray may cross. id is its byte of the node's id word. */
+RTU_INLINE bool rtu_cross_triangle(const rtu_shear *ray, const rtu_projection *seen, uint32_t id,
+                                   rtu_crossing *crossing)
 {
-    rtu_projection seen;
-    rtu_project(lane, node, slot, &seen);
-    rtu_f64x4 areas = seen.plus - seen.minus;
-    if (rtu_lane_bits((rtu_i32x8)(areas == 0)) && !rtu_settle_ties(&seen, &areas))
+    rtu_f64x4 areas = rtu_edge_areas(seen);
+    if (RTU_EDGE_BITS(areas == 0) && !rtu_settle_ties(seen, &areas))
         return false;
 
     const double weights[4] = {areas[1], areas[2], areas[0]};
-    double along = lane->direction[lane->axes[2]];
+    double along = ray->direction[2];
     double area = weights[0] + weights[1] + weights[2];
-    double depth = weights[0] * seen.z[0] + weights[1] * seen.z[1] + weights[2] * seen.z[2];
+    double depth = weights[0] * seen->z[0] + weights[1] * seen->z[1] + weights[2] * seen->z[2];
     double per_area = 1 / area;
-    uint32_t id = node->id >> 8 * slot;
 
     *crossing = (rtu_crossing){.t = (float)(depth / (area * along)),
                                .u = (float)__builtin_fabs(weights[id & 3] * per_area),
                                .v = (float)__builtin_fabs(weights[id >> 2 & 3] * per_area),
                                .is_front = (area < 0) != (along < 0)};
-    return crossing->t > lane->t_min && crossing->t < lane->t_max;
+    return true;
 }
 
 /* A procedural primitive stands for its own box, which is hit where the interval first meets it. */
@@ -130,7 +147,7 @@ static inline bool rtu_cross_box(const rtu_lane *lane, const rtu_box *box, rtu_c
 {
     double entry = lane->t_min;
     double leave = lane->t_max;
-    uint8_t entry_axis = lane->axes[2];
+    uint8_t entry_axis = 0;
 
     for (uint8_t axis = 0; axis < 3; axis++) {
         double to_min = (double)box->min[axis] - lane->origin[axis];

@@ -60,12 +60,16 @@ RTU_INLINE void offer(rtu_tracer *tracer, uint32_t lane, uint32_t leaf_id, rtu_c
         wave->active &= ~rtu_lane_bit(lane);
 }
 
-RTU_INLINE void offer_triangle(rtu_tracer *tracer, uint32_t lane, candidate_counts *counts)
+RTU_INLINE void offer_triangle(rtu_tracer *tracer, uint32_t lane, const rtu_projection *seen,
+                               candidate_counts *counts)
 {
+    const rtu_lane *ray = &tracer->lanes[lane];
     const rtu_triangle_node *node = rtu_tracer_node(tracer, lane);
     uint32_t slot = rtu_pointer_type(tracer->current[lane]);
+    uint32_t id = node->id >> 8 * slot;
     rtu_crossing crossing;
-    if (!rtu_cross_triangle(&tracer->lanes[lane], node, slot, &crossing))
+    if (!rtu_cross_triangle(&tracer->shears[lane], seen, id, &crossing) ||
+        !(crossing.t > ray->t_min && crossing.t < ray->t_max))
         return;
 
     uint32_t instance_flags = instance_flags_of(tracer, lane);
@@ -79,7 +83,7 @@ RTU_INLINE void offer_triangle(rtu_tracer *tracer, uint32_t lane, candidate_coun
 
     rtu_lane_hit hit = {.kind = (uint8_t)rtu_either(is_front, RTU_HIT_FRONT, RTU_HIT_BACK),
                         .slot = (uint8_t)slot};
-    offer(tracer, lane, node->id >> 8 * slot, crossing, hit, counts);
+    offer(tracer, lane, id, crossing, hit, counts);
 }
 
 RTU_INLINE void note_candidates(rtu_tracer *tracer, uint32_t wave, candidate_counts counts)
@@ -88,29 +92,41 @@ RTU_INLINE void note_candidates(rtu_tracer *tracer, uint32_t wave, candidate_cou
     rtu_tracer_note(tracer, wave, RTU_RAY_PATH_ANY_HIT, counts.any_hit_calls);
 }
 
-void rtu_visit_triangles(rtu_tracer *tracer, uint32_t wave, uint32_t mask)
+void rtu_visit_triangles(rtu_tracer *tracer, const rtu_lane_list *list)
 {
-    uint32_t candidates = 0;
-    RTU_EACH_LANE(lane, wave, mask) {
+    uint32_t count = list->count;
+    rtu_projection seen[RTU_TRACER_LANES];
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t lane = list->lanes[i];
+        rtu_project(&tracer->shears[lane], (const rtu_triangle_node *)tracer->next_nodes[lane],
+                    rtu_pointer_type(tracer->current[lane]), &seen[i]);
+    }
+
+    uint32_t candidates[RTU_TRACER_LANES];
+    uint32_t candidate_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        candidates[candidate_count] = i;
+        candidate_count += rtu_may_cross(&seen[i]);
+
+        uint32_t lane = list->lanes[i];
         rtu_lane *ray = &tracer->lanes[lane];
         uint32_t pointer = tracer->current[lane];
         uint32_t slot = rtu_pointer_type(pointer);
-        rtu_projection seen;
-        rtu_project(ray, rtu_tracer_node(tracer, lane), slot, &seen);
-        candidates |= (uint32_t)rtu_may_cross(&seen) << lane % RTU_WAVE_LANES;
-
         /* Slot 1 goes on to slot 0, which pops. */
         uint32_t popped = tracer->stacks[lane].entries[ray->stack_top - 1];
         ray->stack_top -= 1 - slot;
         rtu_tracer_go_to(tracer, lane, rtu_either(slot, pointer - 1, popped));
     }
-    if (tracer->settings.flags & RTU_RAY_SKIP_TRIANGLES)
+    if (candidate_count == 0 || (tracer->settings.flags & RTU_RAY_SKIP_TRIANGLES))
         return;
 
-    candidate_counts counts = {0};
-    RTU_EACH_LANE(lane, wave, candidates)
-        offer_triangle(tracer, lane, &counts);
-    note_candidates(tracer, wave, counts);
+    candidate_counts counts[RTU_TRACER_WAVES] = {{0}};
+    for (uint32_t i = 0; i < candidate_count; i++) {
+        uint32_t lane = list->lanes[candidates[i]];
+        offer_triangle(tracer, lane, &seen[candidates[i]], &counts[lane / RTU_WAVE_LANES]);
+    }
+    for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++)
+        note_candidates(tracer, wave, counts[wave]);
 }
 
 void rtu_visit_procedurals(rtu_tracer *tracer, uint32_t wave, uint32_t mask)

@@ -69,7 +69,7 @@ RTU_INLINE rtu_f32x4 rtu_random_direction(uint32_t *state)
 RTU_INLINE rtu_f32x4 rtu_leaf_normal(const rtu_lane_hit *hit)
 {
     if (hit->kind == RTU_HIT_PROCEDURAL)
-        return (rtu_f32x4){hit->slot == 0, hit->slot == 1, hit->slot == 2, 0};
+        return __builtin_convertvector((rtu_i32x4){0, 1, 2, 3} == hit->slot, rtu_f32x4);
 
     const rtu_triangle_node *node = hit->leaf;
     rtu_f32x4 corner = rtu_load_xyz(node->vertices[2]);

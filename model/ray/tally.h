@@ -12,10 +12,16 @@ typedef enum {
     RTU_RAY_PATH_COUNT
 } rtu_ray_path;
 
+enum {
+    /* A class is a float's exponent and the first four bits of its fraction. */
+    RTU_LENGTH_CLASSES = 33 * 16
+};
+
 typedef struct {
     uint64_t wave_runs[RTU_RAY_PATH_COUNT];
     uint64_t lane_runs[RTU_RAY_PATH_COUNT];
     uint64_t most_runs[RTU_RAY_PATH_COUNT]; /* By any one wave. */
+    uint64_t waves_by_length[RTU_LENGTH_CLASSES];
     uint64_t stack_overflows;
     uint64_t logged_steps; /* Those whose addresses the meter was given. */
 } rtu_ray_tally;
@@ -31,9 +37,12 @@ void rtu_ray_tally_scale(rtu_ray_tally *tally, double scale);
 /* Leaves the shares and the picture at zero. */
 rtu_ray_info rtu_ray_tally_info(const rtu_ray_tally *tally);
 
-/* Gives the kernel its demand and its critical path. */
-void rtu_ray_tally_meter(const rtu_ray_tally *tally, uint32_t shade_instructions, rtu_meter *meter,
-                         rtu_kernel *kernel);
+/*
+ * Gives the kernel its demand and its critical path. Only the longest wave of the last band delays
+ * the end, so that path is the one that a wave in each band reaches, on average.
+ */
+void rtu_ray_tally_meter(const rtu_ray_tally *tally, uint32_t shade_instructions, uint64_t bands,
+                         rtu_meter *meter, rtu_kernel *kernel);
 
 static inline uint64_t rtu_ray_tally_steps(const rtu_ray_tally *tally)
 {

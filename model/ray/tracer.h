@@ -52,6 +52,12 @@ typedef struct {
     uint32_t runs[RTU_RAY_PATH_COUNT];
 } rtu_wave;
 
+/* Lanes of all the waves. One long loop over them costs the host fewer mispredictions than many. */
+typedef struct {
+    uint32_t count;
+    uint32_t lanes[RTU_TRACER_LANES + RTU_LANES];
+} rtu_lane_list;
+
 /* Nodes that lanes fetch in one iteration. */
 typedef struct {
     uint32_t count;
@@ -69,6 +75,9 @@ typedef struct {
 } rtu_tracer_settings;
 
 typedef struct {
+    rtu_lane lanes[RTU_TRACER_LANES];
+    rtu_shear shears[RTU_TRACER_LANES]; /* Of lanes in an instance. */
+
     /* From the caller. */
     rtu_structure_view tlas; /* Its nodes are NULL if there is nothing to hit. */
     const rtu_instance_source *instances;
@@ -78,16 +87,16 @@ typedef struct {
     /* For the caller. Tallies and steps add up from one call to the next. */
     rtu_wave waves[RTU_TRACER_WAVES];
     rtu_ray_tally tally;
-    rtu_lane lanes[RTU_TRACER_LANES];
     rtu_lane_hit hits[RTU_TRACER_LANES];
     uint32_t any_hit_calls[RTU_TRACER_LANES];
     uint32_t steps[RTU_TRACER_LANES];
 
     rtu_stack stacks[RTU_TRACER_LANES];
-    uint32_t next[RTU_TRACER_LANES];     /* Node pointers, like the following three. */
-    uint32_t current[RTU_TRACER_LANES];  /* Between iterations, the node just visited. */
-    uint32_t child[RTU_TRACER_LANES];    /* That a resuming lane came from. */
-    uint32_t instance[RTU_TRACER_LANES]; /* That the lane is in. */
+    uint32_t next[RTU_TRACER_LANES];             /* Node pointers, like the following three. */
+    uint32_t current[RTU_TRACER_LANES];          /* Between iterations, the node just visited. */
+    uint32_t child[RTU_TRACER_LANES];            /* That a resuming lane came from. */
+    uint32_t instance[RTU_TRACER_LANES];         /* That the lane is in. */
+    const uint8_t *next_nodes[RTU_TRACER_LANES]; /* What next points at. */
     uint32_t header_units[RTU_TRACER_LANES];
     rtu_fetch_list fetches[2]; /* Of one unit, and of two. */
 } rtu_tracer;
@@ -115,7 +124,7 @@ RTU_VEC_DECLARE(void, rtu_trace, rtu_tracer *tracer, const uint32_t lanes[RTU_TR
 #define rtu_trace RTU_VEC(rtu_trace)
 
 /* The traversal loop's branches for leaves. Each moves its lanes on to their next nodes. */
-RTU_VEC_DECLARE(void, rtu_visit_triangles, rtu_tracer *tracer, uint32_t wave, uint32_t mask);
+RTU_VEC_DECLARE(void, rtu_visit_triangles, rtu_tracer *tracer, const rtu_lane_list *list);
 RTU_VEC_DECLARE(void, rtu_visit_procedurals, rtu_tracer *tracer, uint32_t wave, uint32_t mask);
 #define rtu_visit_triangles RTU_VEC(rtu_visit_triangles)
 #define rtu_visit_procedurals RTU_VEC(rtu_visit_procedurals)
@@ -130,6 +139,7 @@ RTU_INLINE void rtu_tracer_go_to(rtu_tracer *tracer, uint32_t lane, uint32_t poi
     const uint8_t *node = tracer->lanes[lane].nodes + rtu_pointer_offset(pointer);
     __builtin_prefetch(node);
     __builtin_prefetch(node + RTU_NODE_UNIT_BYTES);
+    tracer->next_nodes[lane] = node;
     tracer->next[lane] = pointer;
 }
 

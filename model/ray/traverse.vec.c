@@ -6,13 +6,25 @@
  * entries climbs the parent links when it runs dry, and tests each parent again to find the
  * siblings that it has yet to visit.
  */
+#include <limits.h>
+
 #include "ray/box_test.h"
 #include "ray/tracer.h"
 
-RTU_INLINE void enter_tlas(rtu_tracer *tracer, uint32_t lane)
+typedef enum {
+    FP32_BOX,
+    FP16_BOX,
+    PARENT_BOX,
+    BOX_VISITS
+} box_visit;
+
+_Static_assert(RTU_TRACER_WAVES <= sizeof(uint32_t), "a word holds a count for each wave");
+
+RTU_INLINE void enter_tlas(rtu_tracer *tracer, uint32_t lane, float t_max)
 {
     const rtu_ray *ray = &tracer->rays[lane];
-    rtu_lane_aim(&tracer->lanes[lane], rtu_load_xyz(ray->origin), rtu_load_xyz(ray->direction));
+    rtu_lane_aim(&tracer->lanes[lane], rtu_load_xyz(ray->origin), rtu_load_xyz(ray->direction),
+                 __builtin_fabsf(ray->t_min), t_max);
     tracer->lanes[lane].nodes = tracer->tlas.nodes;
     tracer->header_units[lane] = rtu_unit_of(tracer->tlas.nodes_physical);
 }
@@ -26,12 +38,11 @@ static void start_wave(rtu_tracer *tracer, uint32_t wave, uint32_t mask)
                         rtu_is_traceable(rtu_load_xyz(ray->origin), rtu_load_xyz(ray->direction));
         valid |= (uint32_t)is_valid << lane % RTU_WAVE_LANES;
 
-        enter_tlas(tracer, lane);
-        tracer->lanes[lane].t_min = __builtin_fabsf(ray->t_min);
-        tracer->lanes[lane].t_max = ray->t_max;
+        enter_tlas(tracer, lane, ray->t_max);
         tracer->lanes[lane].stack_top = 1;
         tracer->stacks[lane].entries[0] = RTU_STACK_FLOOR;
-        tracer->next[lane] = RTU_ROOT_POINTER;
+        if (tracer->tlas.nodes)
+            rtu_tracer_go_to(tracer, lane, RTU_ROOT_POINTER);
     }
 
     rtu_wave *state = &tracer->waves[wave];
@@ -52,48 +63,62 @@ static void overflow(rtu_tracer *tracer, uint32_t lane)
     }
 }
 
-/* Moves to the nearest child that was hit and pushes the others. True if it had to pop instead. */
-RTU_INLINE bool descend(rtu_tracer *tracer, uint32_t lane, const uint8_t *node,
-                        rtu_box_result result)
+/* Keeps only the children that come after the one that the lane has climbed from. */
+static rtu_box_result test_parent(const rtu_tracer *tracer, uint32_t lane)
 {
-    uint32_t *entries = tracer->stacks[lane].entries;
-    uint32_t top = tracer->lanes[lane].stack_top;
-    uint32_t count = rtu_sort_children(node, result, entries + top);
+    const uint8_t *node = tracer->next_nodes[lane];
+    bool is_fp16 = rtu_pointer_type(tracer->current[lane]) == RTU_NODE_BOX16;
+    rtu_box_result result = rtu_test_boxes(&tracer->lanes[lane], node, is_fp16);
 
-    top += count - 1;
-    tracer->lanes[lane].stack_top = top;
-    rtu_tracer_go_to(tracer, lane, entries[top]);
-    if (__builtin_expect(rtu_stack_overflows(top, false), 0))
-        overflow(tracer, lane);
-    return count == 0;
-}
-
-/* These return how many lanes popped. */
-RTU_INLINE uint32_t visit_boxes(rtu_tracer *tracer, uint32_t wave, uint32_t mask, bool is_fp16)
-{
-    uint32_t pops = 0;
-    RTU_EACH_LANE(lane, wave, mask) {
-        const uint8_t *node = rtu_tracer_node(tracer, lane);
-        pops += descend(tracer, lane, node, rtu_test_boxes(&tracer->lanes[lane], node, is_fp16));
+    const uint32_t *children = (const uint32_t *)node;
+    uint64_t child_offset = rtu_pointer_offset(tracer->child[lane]);
+    uint32_t slot = 0;
+    while (slot < RTU_BOX_CHILDREN - 1 && rtu_pointer_offset(children[slot]) != child_offset)
+        slot++;
+    rtu_i32x4 ranks = RTU_RANKS((rtu_i32x4)result.entries, (rtu_i32x4){0, 1, 2, 3});
+    for (uint32_t other = 0; other < RTU_BOX_CHILDREN; other++) {
+        if (ranks[other] <= ranks[slot])
+            result.exits[other] = -1;
     }
-    return pops;
+    return result;
 }
 
-static uint32_t revisit_parents(rtu_tracer *tracer, uint32_t wave, uint32_t mask)
+/*
+ * Moves each lane to the nearest child that it hits and pushes the others. Returns how many had to
+ * pop instead, in a byte for each wave. Testing and sorting overlap better in loops of their own.
+ */
+RTU_INLINE uint32_t visit_boxes(rtu_tracer *tracer, const rtu_lane_list *list, box_visit visit)
 {
-    uint32_t pops = 0;
-    RTU_EACH_LANE(lane, wave, mask) {
-        const uint8_t *node = rtu_tracer_node(tracer, lane);
-        bool is_fp16 = rtu_pointer_type(tracer->current[lane]) == RTU_NODE_BOX16;
-        rtu_box_result result = rtu_test_boxes(&tracer->lanes[lane], node, is_fp16);
+    uint32_t count = list->count;
+    rtu_f32x4 entries[RTU_TRACER_LANES + 1];
+    rtu_f32x4 exits[RTU_TRACER_LANES + 1];
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t lane = list->lanes[i];
+        rtu_box_result result =
+            visit == PARENT_BOX
+                ? test_parent(tracer, lane)
+                : rtu_test_boxes(&tracer->lanes[lane], tracer->next_nodes[lane], visit == FP16_BOX);
+        entries[i] = result.entries;
+        exits[i] = result.exits;
+    }
 
-        const uint32_t *children = (const uint32_t *)node;
-        uint64_t child_offset = rtu_pointer_offset(tracer->child[lane]);
-        uint32_t slot = 0;
-        while (slot < RTU_BOX_CHILDREN - 1 && rtu_pointer_offset(children[slot]) != child_offset)
-            slot++;
-        result.misses |= result.ranks <= result.ranks[slot];
-        pops += descend(tracer, lane, node, result);
+    rtu_i32x4 keys[RTU_TRACER_LANES + 1];
+    entries[count] = exits[count] = (rtu_f32x4){0};
+    for (uint32_t i = 0; i < count; i += 2)
+        rtu_sort_keys(&entries[i], &exits[i], &keys[i]);
+
+    uint32_t pops = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t lane = list->lanes[i];
+        uint32_t *stack = tracer->stacks[lane].entries;
+        uint32_t top = tracer->lanes[lane].stack_top;
+        uint32_t hits = rtu_write_children(tracer->next_nodes[lane], keys[i], stack + top);
+        pops += (uint32_t)(hits == 0) << lane / RTU_WAVE_LANES * CHAR_BIT;
+        top += hits - 1;
+        tracer->lanes[lane].stack_top = top;
+        rtu_tracer_go_to(tracer, lane, stack[top]);
+        if (__builtin_expect(rtu_stack_overflows(top, false), 0))
+            overflow(tracer, lane);
     }
     return pops;
 }
@@ -117,8 +142,8 @@ RTU_INLINE bool enter_instance(rtu_tracer *tracer, uint32_t lane)
         return false;
 
     rtu_lane *ray = &tracer->lanes[lane];
-    rtu_lane_aim(ray, origin, direction);
-    rtu_lane_choose_axes(ray, direction);
+    rtu_lane_aim(ray, origin, direction, ray->t_min, ray->t_max);
+    rtu_shear_along(&tracer->shears[lane], ray, direction);
     ray->nodes = (const uint8_t *)blas;
     tracer->header_units[lane] = rtu_unit_of(source->blas_physical + blas->metadata_bytes);
     tracer->instance[lane] = tracer->current[lane];
@@ -127,6 +152,7 @@ RTU_INLINE bool enter_instance(rtu_tracer *tracer, uint32_t lane)
     return true;
 }
 
+/* Returns the lanes that popped. */
 static uint32_t visit_instances(rtu_tracer *tracer, uint32_t wave, uint32_t mask)
 {
     uint32_t entered = 0;
@@ -138,10 +164,25 @@ static uint32_t visit_instances(rtu_tracer *tracer, uint32_t wave, uint32_t mask
     }
     tracer->waves[wave].in_instance |= entered;
     rtu_tracer_note(tracer, wave, RTU_RAY_PATH_INSTANCE, rtu_lane_count(mask));
-    return rtu_lane_count(mask & ~entered);
+    return mask & ~entered;
 }
 
-static void iterate(rtu_tracer *tracer, uint32_t wave)
+RTU_INLINE void list_lanes(rtu_lane_list *list, uint32_t wave, uint32_t mask)
+{
+    uint32_t count = list->count;
+#pragma GCC unroll 4
+    for (uint32_t first = 0; first < RTU_WAVE_LANES; first += RTU_LANES) {
+        uint32_t kept = mask >> first & rtu_first_lanes(RTU_LANES);
+        rtu_store_u32x8(list->lanes + count,
+                        rtu_packing(kept) % RTU_LANES + (RTU_WAVE_LANES * wave + first));
+        count += rtu_lane_count(kept);
+    }
+    list->count = count;
+}
+
+/* Lists a wave's lanes at boxes and triangles, and moves on the others. Returns those that pop. */
+RTU_INLINE uint32_t branch(rtu_tracer *tracer, uint32_t wave, rtu_lane_list box_lists[BOX_VISITS],
+                           rtu_lane_list *triangle_list)
 {
     rtu_wave *state = &tracer->waves[wave];
     const uint32_t *bits = state->type_bits;
@@ -149,27 +190,46 @@ static void iterate(rtu_tracer *tracer, uint32_t wave)
     uint32_t triangles = active & ~bits[2];
     uint32_t boxes = active & bits[2] & ~bits[1];
     uint32_t others = active & bits[2] & bits[1];
-    uint32_t new_boxes = boxes & ~state->resuming;
+    uint32_t popping = (triangles & ~bits[0]) | (others & bits[0]);
 
-    uint32_t pops = visit_boxes(tracer, wave, new_boxes & bits[0], false);
-    pops += visit_boxes(tracer, wave, new_boxes & ~bits[0], true);
+    list_lanes(&box_lists[FP32_BOX], wave, boxes & ~state->resuming & bits[0]);
+    list_lanes(&box_lists[FP16_BOX], wave, boxes & ~state->resuming & ~bits[0]);
+    list_lanes(triangle_list, wave, triangles);
     if (state->resuming)
-        pops += revisit_parents(tracer, wave, state->resuming);
-    if (triangles)
-        rtu_visit_triangles(tracer, wave, triangles);
+        list_lanes(&box_lists[PARENT_BOX], wave, state->resuming);
     if (others & ~bits[0])
-        pops += visit_instances(tracer, wave, others & ~bits[0]);
+        popping |= visit_instances(tracer, wave, others & ~bits[0]);
     if (others & bits[0])
         rtu_visit_procedurals(tracer, wave, others & bits[0]);
-    pops += rtu_lane_count(((triangles & ~bits[0]) | (others & bits[0])) & state->active);
     state->resuming = 0;
 
     rtu_tracer_note(tracer, wave, RTU_RAY_PATH_ITERATION, rtu_lane_count(active));
     rtu_tracer_note(tracer, wave, RTU_RAY_PATH_BOX, rtu_lane_count(boxes));
     rtu_tracer_note(tracer, wave, RTU_RAY_PATH_TRIANGLE, rtu_lane_count(triangles));
-    rtu_tracer_note(tracer, wave, RTU_RAY_PATH_POP, pops);
     RTU_EACH_LANE(lane, wave, tracer->settings.counts_steps ? active : 0)
         tracer->steps[lane]++;
+    return popping;
+}
+
+static void iterate(rtu_tracer *tracer)
+{
+    rtu_lane_list boxes[BOX_VISITS];
+    rtu_lane_list triangles;
+    boxes[FP32_BOX].count = boxes[FP16_BOX].count = boxes[PARENT_BOX].count = triangles.count = 0;
+    uint32_t popping[RTU_TRACER_WAVES];
+    for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++)
+        popping[wave] = tracer->waves[wave].active ? branch(tracer, wave, boxes, &triangles) : 0;
+
+    uint32_t box_pops = visit_boxes(tracer, &boxes[FP32_BOX], FP32_BOX);
+    box_pops += visit_boxes(tracer, &boxes[FP16_BOX], FP16_BOX);
+    box_pops += visit_boxes(tracer, &boxes[PARENT_BOX], PARENT_BOX);
+    rtu_visit_triangles(tracer, &triangles);
+
+    /* A lane whose hit ended its search does not pop. */
+    for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++)
+        rtu_tracer_note(tracer, wave, RTU_RAY_PATH_POP,
+                        (uint8_t)(box_pops >> wave * CHAR_BIT) +
+                            rtu_lane_count(popping[wave] & tracer->waves[wave].active));
 }
 
 RTU_INLINE void add_fetch(rtu_fetch_list *list, uint32_t lane, uint32_t unit)
@@ -214,7 +274,7 @@ RTU_INLINE bool find_work(rtu_tracer *tracer, uint32_t lane)
     if (!has_entries && !(wave->lost_entries[RTU_TOP_LEVEL] & bit))
         return false;
     wave->in_instance &= ~bit;
-    enter_tlas(tracer, lane);
+    enter_tlas(tracer, lane, tracer->lanes[lane].t_max);
     rtu_tracer_pop(tracer, lane);
     return has_entries || climb(tracer, lane, RTU_TOP_LEVEL, tracer->instance[lane]);
 }
@@ -325,10 +385,8 @@ void rtu_trace(rtu_tracer *tracer, const uint32_t lanes[RTU_TRACER_WAVES])
         }
         if (tracer->settings.meter)
             meter_fetches(tracer);
-        for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++) {
-            if (tracer->waves[wave].active)
-                iterate(tracer, wave);
-        }
+        if (running)
+            iterate(tracer);
     }
 
     for (uint32_t wave = 0; wave < RTU_TRACER_WAVES; wave++)
