@@ -238,7 +238,8 @@ bool rtu_claim_traced_blases(rtu_checker *checker, rtu_structure *tlas,
 
     /* A TLAS that lacks instances has been reported, and may keep their bad addresses. */
     rtu_rule rule = tlas->binding_step ? RTU_RULE_TLAS_STALE : RTU_RULE_DESERIALIZE_BLAS_MISSING;
-    checker->is_reported[rule] = tlas->lacks_instances;
+    checker->is_reported[rule] |= tlas->lacks_instances;
+    bool is_whole = true;
     for (uint32_t i = 0; i < count; i++) {
         rtu_address address = rtu_tlas_blas_address(tlas->span.bytes, i);
         if (address == 0)
@@ -248,10 +249,10 @@ bool rtu_claim_traced_blases(rtu_checker *checker, rtu_structure *tlas,
             *blas = claim_traced_blas(checker, tlas, rule, address, i);
         sources[i].blas = blas->bytes;
         sources[i].blas_physical = blas->physical;
+        is_whole &= blas->bytes || tlas->lacks_instances;
     }
     free(cache.slots);
 
-    bool is_whole = tlas->lacks_instances || !checker->is_reported[rule];
     if (is_whole && tlas->binding_step == 0)
         tlas->binding_step = checker->now.step;
     return is_whole;
