@@ -3,7 +3,8 @@
 
 rtu_status rtu_device_set_profile(rtu_device *device, uint32_t profile, uint32_t sizes)
 {
-    rtu_command command = {.type = RTU_CMD_PROFILE, .profile = {profile, sizes}};
+    rtu_command command = {.type = RTU_CMD_PROFILE,
+                           .profile = {.profile = profile, .sizes = sizes}};
     return rtu_device_execute(device, &command, NULL);
 }
 

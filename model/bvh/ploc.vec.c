@@ -170,8 +170,9 @@ static void meter_merging(const ploc_pass *pass, const rtu_chunk *chunk, uint32_
     for (uint32_t i = 0; i < round->merge_count; i++) {
         const rtu_binary_node *node = &build->nodes[round->first_node + i];
         listing[count] = round->places[i];
-        count += rtu_is_pair_root(build, round->first_node + i, node->inner.left) |
-                 rtu_is_pair_root(build, round->first_node + i, node->inner.right);
+        bool left_is_root = rtu_is_pair_root(build, round->first_node + i, node->inner.left);
+        bool right_is_root = rtu_is_pair_root(build, round->first_node + i, node->inner.right);
+        count += left_is_root | right_is_root;
     }
     meter->demand.hot_atomics +=
         rtu_meter_run_threads(meter, &rtu_path_list_pair_roots, listing, count);

@@ -64,7 +64,10 @@ static void run_chunk(void *context, const rtu_chunk *chunk)
     if (waves.count == 0)
         return;
 
-    bool logs = chunk->meter && rtu_band_is_chosen(&pass->bands, waves.indices[0]);
+    bool is_chosen = rtu_band_is_chosen(&pass->bands, waves.indices[0]);
+    bool is_warm_up = pass->selection == BAND_WAVES && !is_chosen;
+    bool logs = chunk->meter && (is_chosen || is_warm_up);
+    uint64_t logged_steps = tracer->tally.logged_steps;
     tracer->settings = (rtu_tracer_settings){
         .flags = command->flags,
         .mask = command->mask,
@@ -77,6 +80,7 @@ static void run_chunk(void *context, const rtu_chunk *chunk)
     if (logs) {
         rtu_meter_add_step(chunk->meter, RTU_LOAD);
         chunk->meter->lane_bytes = RTU_LINE_BYTES; /* The ray unit fetches a node whole. */
+        chunk->meter->is_warm_up = is_warm_up;
     }
 
     bool use_avx2 = pass->runner->use_avx2;
@@ -87,6 +91,8 @@ static void run_chunk(void *context, const rtu_chunk *chunk)
 
     for (uint32_t wave = 0; wave < waves.count; wave++)
         rtu_ray_tally_end_wave(&tracer->tally, tracer->waves[wave].runs);
+    if (is_warm_up)
+        tracer->tally.logged_steps = logged_steps;
 }
 
 static uint32_t waves_per_simd(const rtu_runner *runner)
@@ -188,7 +194,7 @@ static rtu_ray_info trace(ray_pass *pass)
     if (!is_sampled) {
         tally = run_waves(pass, EVERY_WAVE, waves, true);
     } else if (runner->timing_on) {
-        uint64_t band_waves = pass->bands.chosen * pass->bands.band_waves;
+        uint64_t band_waves = 2 * pass->bands.chosen * pass->bands.band_waves;
         tally.logged_steps = run_waves(pass, BAND_WAVES, band_waves, true).logged_steps;
     }
 

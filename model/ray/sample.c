@@ -45,8 +45,8 @@ rtu_bands rtu_sample_bands(const rtu_grid *grid, rtu_bands all, uint64_t afforda
 {
     uint64_t wanted = rtu_min(rtu_div_up(all.total, BANDS_PER_CHOSEN_BAND), MOST_CHOSEN_BANDS);
     uint64_t chosen =
-        rtu_max(rtu_min(wanted, affordable_waves / all.band_waves), FEWEST_CHOSEN_BANDS);
-    rtu_bands bands = rtu_all_bands(grid, rtu_min(all.band_waves, affordable_waves / chosen));
+        rtu_max(rtu_min(wanted, affordable_waves / (2 * all.band_waves)), FEWEST_CHOSEN_BANDS);
+    rtu_bands bands = rtu_all_bands(grid, rtu_min(all.band_waves, affordable_waves / (2 * chosen)));
     bands.chosen = chosen;
     return bands;
 }
@@ -58,8 +58,8 @@ static uint64_t chosen_band(const rtu_bands *bands, uint64_t index)
 
 uint64_t rtu_band_wave(const rtu_bands *bands, uint64_t index)
 {
-    return chosen_band(bands, index / bands->band_waves) * bands->band_waves +
-           index % bands->band_waves;
+    uint64_t pair_waves = 2 * bands->band_waves;
+    return (chosen_band(bands, index / pair_waves) - 1) * bands->band_waves + index % pair_waves;
 }
 
 bool rtu_band_is_chosen(const rtu_bands *bands, uint64_t wave)

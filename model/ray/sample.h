@@ -4,6 +4,7 @@
  * The survey is single waves, spread evenly over the picture. It estimates the work well, but its
  * waves share no nodes, so it would overstate cache misses. Bands are runs of all the waves that
  * are resident together. They are too few to estimate the work, but give the traffic of each step.
+ * Each follows the band before it, which warms the caches as it would in the whole dispatch.
  */
 #ifndef RTU_RAY_SAMPLE_H
 #define RTU_RAY_SAMPLE_H
@@ -37,7 +38,10 @@ rtu_bands rtu_all_bands(const rtu_grid *grid, uint64_t resident_waves);
 /* Those that a sample takes. They are fewer, and then shorter, if waves are not affordable. */
 rtu_bands rtu_sample_bands(const rtu_grid *grid, rtu_bands all, uint64_t affordable_waves);
 
-/* The dispatch's wave that is number index of those in the chosen bands. It may be past the end. */
+/*
+ * The dispatch's wave that is number index of those in the chosen bands and the bands before them.
+ * It may be past the end. At most half of the bands may be chosen.
+ */
 uint64_t rtu_band_wave(const rtu_bands *bands, uint64_t index);
 
 bool rtu_band_is_chosen(const rtu_bands *bands, uint64_t wave);

@@ -230,8 +230,9 @@ static void share_among_entries(const rtu_dram *dram, rtu_launch_entries launch,
     sharing turnarounds = {.total = (double)(dram->turnarounds * scale)};
     uint64_t moved_bytes = 0;
 
-    for (size_t i = 0; i < launch.count; i++) {
-        const rtu_dram_traffic *traffic = &launch.entries[i].traffic->dram;
+    for (size_t i = 0; i <= launch.count; i++) {
+        const rtu_dram_traffic *traffic =
+            i < launch.count ? &launch.entries[i].traffic->dram : &dram->uncounted;
         moved_bytes += traffic->read_bytes + traffic->write_bytes;
         stalls.total_weight += demand_bytes(dram, traffic);
         turnarounds.total_weight += (double)traffic->write_bytes;
@@ -263,4 +264,5 @@ void rtu_dram_end_launch(rtu_dram *dram, rtu_launch_entries launch, uint32_t sca
     dram->request_count = 0;
     dram->turnarounds = 0;
     dram->held_bytes = 0;
+    dram->uncounted = (rtu_dram_traffic){0};
 }

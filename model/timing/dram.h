@@ -74,6 +74,7 @@ typedef struct {
     uint64_t request_count;
     uint64_t turnarounds;
     double held_bytes;
+    rtu_dram_traffic uncounted; /* The launch's warm-up, which takes its share of the time. */
 } rtu_dram;
 
 /* False when the host is out of memory; it must be freed even then. */

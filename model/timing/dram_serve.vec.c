@@ -66,18 +66,24 @@ static void enqueue(rtu_dram *dram, size_t count, notes *restrict noted)
     }
 }
 
-static void credit(const rtu_packet *packet, rtu_strip strip, const uint32_t *outcomes)
+static void add_tally(rtu_dram_traffic *traffic, const rtu_tally *tally, uint64_t scale)
+{
+    traffic->read_bytes += tally->counts[0] * scale * RTU_PIECE_BYTES;
+    traffic->write_bytes += tally->counts[1] * scale * RTU_PIECE_BYTES;
+    traffic->requests += tally->counts[2] * scale;
+    traffic->row_hits += (uint64_t)(tally->counts[2] - tally->counts[3]) * scale;
+}
+
+static void credit(rtu_dram *dram, const rtu_packet *packet, rtu_strip strip,
+                   const uint32_t *outcomes)
 {
     rtu_tally tallies[RTU_STRIP_REQUESTS];
     size_t tally_count = RTU_VEC(rtu_tally_outcomes)(&strip, outcomes, tallies);
-    uint64_t scale = packet->scale;
 
     for (size_t i = 0; i < tally_count; i++) {
-        rtu_dram_traffic *traffic = &packet->owners[tallies[i].owner].traffic->dram;
-        traffic->read_bytes += tallies[i].counts[0] * scale * RTU_PIECE_BYTES;
-        traffic->write_bytes += tallies[i].counts[1] * scale * RTU_PIECE_BYTES;
-        traffic->requests += tallies[i].counts[2] * scale;
-        traffic->row_hits += (uint64_t)(tallies[i].counts[2] - tallies[i].counts[3]) * scale;
+        rtu_traffic *owner = packet->owners[tallies[i].owner].traffic;
+        add_tally(owner == packet->uncounted ? &dram->uncounted : &owner->dram, &tallies[i],
+                  packet->scale);
     }
 }
 
@@ -90,7 +96,7 @@ void RTU_VEC(rtu_dram_serve)(rtu_dram *dram, const rtu_packet *packet)
         rtu_strip strip = rtu_strip_at(requests, first);
         locate(dram, strip, &noted);
         enqueue(dram, strip.count, &noted);
-        credit(packet, strip, noted.outcomes);
+        credit(dram, packet, strip, noted.outcomes);
     }
     dram->request_count += requests->count;
     if (packet->ends_launch)

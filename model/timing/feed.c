@@ -66,6 +66,7 @@ bool rtu_feed_admit(rtu_feed *feed)
                 return true;
             if (!RTU_RESERVE(feed->residents, feed->resident_capacity, feed->resident_count + 1))
                 return false;
+            origin.traffic = chunk->is_warm_up ? &feed->uncounted : entry->traffic;
             feed->residents[feed->resident_count++] =
                 (rtu_resident){chunk->steps, chunk->steps + chunk->step_count, origin};
         }

@@ -29,6 +29,7 @@ typedef struct {
     const rtu_config *config;
     rtu_divisor compute_units;
     uint32_t sample_mask;
+    rtu_traffic uncounted; /* Of warm-up chunks. */
 
     const rtu_replay_entry *batch_end;
     rtu_launch_entries launch;

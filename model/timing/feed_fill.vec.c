@@ -191,6 +191,7 @@ bool RTU_VEC(rtu_feed_fill)(rtu_feed *feed, rtu_packet *packet, size_t request_c
         rtu_feed_begin_launch(feed);
     packet->owner_count = 0;
     packet->launch = feed->launch;
+    packet->uncounted = &feed->uncounted;
     packet->scale = feed->sample_mask + 1;
     packet->after_barrier = starts_launch && feed->launch.entries->after_barrier;
 

@@ -41,6 +41,7 @@ void rtu_meter_open_chunk(rtu_meter *meter, uint64_t first_thread, uint32_t thre
     meter->first_wave = (uint32_t)(first_thread / RTU_WAVE_LANES);
     meter->thread_count = thread_count;
     meter->lane_bytes = RTU_LANE_BYTES;
+    meter->is_warm_up = false;
     meter->chain = (rtu_effort){0};
     meter->step_count = 0;
     meter->request_count = 0;
@@ -62,6 +63,7 @@ rtu_chunk_log *rtu_meter_close_chunk(rtu_meter *meter)
 
     log->first_wave = meter->first_wave;
     log->wave_count = rtu_meter_waves(meter);
+    log->is_warm_up = meter->is_warm_up;
     log->step_count = (uint32_t)meter->step_count;
     rtu_request *requests = (rtu_request *)(log->steps + meter->step_count);
     if (request_bytes > 0)

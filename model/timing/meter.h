@@ -39,6 +39,7 @@ typedef struct {
     uint32_t first_wave;
     uint32_t thread_count;
     uint32_t lane_bytes; /* RTU_LANE_BYTES, unless the caller raises it. */
+    bool is_warm_up;     /* False, unless the caller sets it. */
     rtu_effort chain;
     rtu_step *steps;
     size_t step_count;

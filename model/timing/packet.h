@@ -45,7 +45,8 @@ typedef struct {
     size_t owner_capacity;
 
     rtu_launch_entries launch;
-    uint32_t scale; /* How many requests each one stands for. */
+    const rtu_traffic *uncounted; /* The owner of warm-up requests. */
+    uint32_t scale;               /* How many requests each one stands for. */
     bool after_barrier;
     bool ends_launch;
 } rtu_packet;

@@ -88,6 +88,8 @@ typedef struct {
     uint32_t first_wave;
     uint32_t wave_count;
     uint32_t step_count;
+    bool is_warm_up; /* It fills the caches for the chunks after it; its traffic counts for nobody.
+                      */
     rtu_step steps[];
 } rtu_chunk_log;
 

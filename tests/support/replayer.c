@@ -78,7 +78,7 @@ void kernel_add_chunk(rtu_kernel *kernel, uint32_t wave_count, const rtu_step *s
     rtu_chunk_log **chunks = realloc(kernel->chunks, (kernel->chunk_count + 1) * sizeof(void *));
     if (!chunk || !chunks)
         abort();
-    *chunk = (rtu_chunk_log){(uint32_t)kernel->waves, wave_count, step_count};
+    *chunk = (rtu_chunk_log){(uint32_t)kernel->waves, wave_count, step_count, false};
     kernel->chunks = chunks;
     kernel->chunks[kernel->chunk_count++] = chunk;
     kernel->waves += wave_count;

@@ -156,17 +156,19 @@ Test(sampling, a_sample_estimates_the_counts_of_a_large_frame)
     cr_expect_float_eq((double)infos[0].steps / (double)infos[1].steps, 1, 0.03);
 }
 
-Test(sampling, the_bands_that_are_traced_are_the_ones_that_are_logged)
+Test(sampling, each_chosen_band_is_traced_after_the_band_before_it)
 {
     for (uint64_t total = 1; total < 40; total++) {
-        for (uint64_t chosen = 1; chosen <= total; chosen++) {
+        for (uint64_t chosen = 1; 2 * chosen <= total; chosen++) {
             rtu_bands bands = {.band_waves = 4, .total = total, .chosen = chosen};
             uint64_t logged = 0;
             for (uint64_t wave = 0; wave < 4 * total; wave++) {
-                if (rtu_band_is_chosen(&bands, wave) && rtu_band_wave(&bands, logged++) != wave)
-                    cr_assert_fail("wave %d is logged but not traced", (int)wave);
+                bool is_traced = rtu_band_is_chosen(&bands, wave) ||
+                                 (wave + 4 < 4 * total && rtu_band_is_chosen(&bands, wave + 4));
+                if (is_traced && rtu_band_wave(&bands, logged++) != wave)
+                    cr_assert_fail("wave %d is not traced in its turn", (int)wave);
             }
-            cr_assert_eq(logged, 4 * chosen);
+            cr_assert_eq(logged, 2 * 4 * chosen);
         }
     }
 }
@@ -176,7 +178,7 @@ Test(sampling, costly_rays_get_fewer_bands_and_then_shorter_ones)
 {
     const rtu_grid grid = {.waves = 259200};
     const uint64_t cases[][3] = {
-        {1000, 16, 1664}, {8191, 9, 1664}, {131071, 4, 256}, {1000000000, 4, 4}};
+        {1000, 16, 1664}, {8191, 4, 1664}, {131071, 4, 128}, {1000000000, 4, 4}};
     for (size_t i = 0; i < RTU_COUNT_OF(cases); i++) {
         uint64_t affordable = rtu_affordable_waves(RTU_PILOT_WAVES * cases[i][0]);
         rtu_bands bands = rtu_sample_bands(&grid, rtu_all_bands(&grid, 1664), affordable);

@@ -140,3 +140,37 @@ Test(feed, a_sweep_makes_the_requests_of_its_waves_bytes)
         replayer_destroy(gpu);
     }
 }
+
+Test(feed, a_warm_up_fills_the_caches_but_counts_for_nothing)
+{
+    replayer *gpu = replayer_create("");
+    rtu_step sweep = {.access = RTU_COHERENT_LOAD, .sweep_bytes = KIB, .sweep_bytes_per_wave = KIB};
+    rtu_kernel *kernel = replayer_add_kernel(gpu, AFTER_BARRIER);
+    kernel_add_chunk(kernel, 1, &sweep, 1);
+    kernel->chunks[0]->is_warm_up = true;
+    kernel_add_chunk(kernel, 1, &sweep, 1);
+
+    rtu_traffic traffic = replayer_run(gpu, 0);
+    cr_expect_eq(traffic.levels[2].reads, 8);
+    cr_expect_eq(traffic.levels[2].read_hits, 8);
+    cr_expect_eq(traffic.dram.read_bytes, 0);
+    replayer_destroy(gpu);
+}
+
+Test(feed, a_warm_up_takes_its_own_dram_time_with_it)
+{
+    replayer *gpu = replayer_create("");
+    rtu_kernel *kernel = replayer_add_kernel(gpu, AFTER_BARRIER);
+    for (uint64_t half = 0; half < 2; half++) {
+        rtu_step sweep = {
+            .sweep_start = half * MIB, .sweep_bytes = MIB, .sweep_bytes_per_wave = MIB};
+        kernel_add_chunk(kernel, 1, &sweep, 1);
+    }
+    kernel->chunks[0]->is_warm_up = true;
+
+    /* A stream of loads reaches more than 80% of the peak. */
+    rtu_dram_traffic dram = replayer_run(gpu, 0).dram;
+    cr_expect_eq(dram.read_bytes, MIB);
+    cr_expect_lt(dram.occupancy_bytes, MIB * 5 / 4);
+    replayer_destroy(gpu);
+}
