@@ -35,9 +35,9 @@ typedef struct {
     uint32_t shares[RTU_RESOURCE_COUNT]; /* Of each resource of the whole GPU, during that time. */
 
     /* From the scheduler. */
+    rtu_limiter contended; /* What delayed it most, if it took longer than solo_cycles. */
     uint64_t start_cycle;
     uint64_t end_cycle;
-    rtu_limiter contended; /* What delayed it most, if it took longer than solo_cycles. */
 } rtu_gpu_task;
 
 /* Rounds up, into the range from 0 to RTU_LAST_CYCLE. NaN gives 0. */

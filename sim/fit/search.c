@@ -22,8 +22,7 @@ enum {
 
 #define PROBE_FACTOR 1.1
 #define LONGEST_STEP 1.4    /* A factor of 4. */
-#define SETTLED_GAIN 0.01   /* The share of the cost that a round must save for another to follow. \
-                             */
+#define SETTLED_GAIN 0.01   /* A round that saves less of the cost is the last. */
 #define LEAST_SCATTER 0.01  /* No timer, and no model, is better. */
 #define USUAL_SCATTER 0.1   /* Assumed while the data do not show a smaller one. */
 #define LOOSEST_ERROR 0.405 /* A factor of 1.5. */

@@ -75,6 +75,8 @@ noreturn void bench_fail(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     fputs("rtusim_bench: ", stderr);
+    /* Two targets compile this file, and clang-tidy 14 loses va_start on its second visit. */
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized)
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);

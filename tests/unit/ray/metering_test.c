@@ -164,7 +164,7 @@ Test(metering, addresses_stay_within_their_allowance)
         for (uint32_t i = 0; i < kernel->chunks[chunk]->step_count; i++)
             log_bytes += kernel->chunks[chunk]->steps[i].request_count * sizeof(rtu_request);
     }
-    cr_expect_lt(log_bytes, 1.2 * (1 << 20));
+    cr_expect_lt(log_bytes, (1U << 20) * 6 / 5);
     cr_expect(job->ray_info.sampled_share == 1 && job->ray_info.replayed_share < 1);
     cr_expect_float_eq(kernel->traffic_scale * job->ray_info.replayed_share, 1, 1e-9);
     test_rig_destroy(rig);
