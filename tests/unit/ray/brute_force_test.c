@@ -192,7 +192,7 @@ static void expect_same_hit(const rtu_hit *hit, const verdict *found, const rtu_
 static uint64_t expect_brute_force(test_rig *rig, const scene *world, uint32_t ray_count,
                                    uint64_t *state)
 {
-    rtu_ray rays[RAYS];
+    rtu_ray rays[RAYS] = {0};
     for (uint32_t i = 0; i < ray_count; i++) {
         for (int axis = 0; axis < 3; axis++) {
             rays[i].origin[axis] = random_between(state, -3, 3);
