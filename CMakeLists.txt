@@ -20,6 +20,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # A fused multiply-add rounds differently, and reports must match across machines.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off)
+# Only inlined functions take vectors, so gcc's notes on how vectors are passed do not apply.
+add_compile_options(-Wno-psabi)
 add_compile_definitions(_GNU_SOURCE)
 if(RTUSIM_WERROR)
     add_compile_options(-Werror)

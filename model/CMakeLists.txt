@@ -12,9 +12,6 @@ target_compile_definitions(librtusim PRIVATE RTU_VERSION="${PROJECT_VERSION}")
 target_link_libraries(librtusim
     PRIVATE PkgConfig::RTUSIM_XXHASH PkgConfig::RTUSIM_INIH Threads::Threads m)
 
-# Only inlined functions take vectors, so gcc's notes on how vectors are passed do not apply.
-target_compile_options(librtusim PRIVATE -Wno-psabi)
-
 # Each *.vec.c is compiled a second time for AVX2; base/isa.h picks one at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS *.vec.c)

@@ -191,7 +191,7 @@ static void compare_mesh(const char *name)
             &test, (const char *const[]){"builder.algorithm", variant & 1 ? "ploc" : "lbvh",
                                          "bvh.fp16_boxes", variant & 2 ? "on" : "off",
                                          "bvh.triangle_pairs", variant & 4 ? "on" : "off", NULL});
-    cr_log_warn("%s: in a million rays, %.0f ties and %.1f grazes", name,
+    cr_log_info("%s: in a million rays, %.0f ties and %.1f grazes", name,
                 (double)test.ties / test.comparisons, (double)test.grazes / test.comparisons);
 
     free(test.hits);
