@@ -130,12 +130,6 @@ bool rtu_channel_find_buffer(const rtu_channel *channel, const char *name, rtu_a
 
 void rtu_channel_free(rtu_channel *channel)
 {
-    rtu_named_buffer *buffer = channel->buffers;
-    HASH_CLEAR(hh, channel->buffers);
-    while (buffer) {
-        rtu_named_buffer *next = buffer->hh.next;
-        free(buffer);
-        buffer = next;
-    }
+    RTU_HASH_FREE_ALL(channel->buffers, free);
     XXH3_freeState(channel->hash);
 }

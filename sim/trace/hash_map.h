@@ -9,4 +9,16 @@
 #define HASH_FUNCTION(key, length, hash) ((hash) = (unsigned)XXH3_64bits(key, length))
 #include <uthash.h>
 
+/* Empties a map whose handle is `hh`, and passes each item to `release`. */
+#define RTU_HASH_FREE_ALL(head, release)                                                           \
+    do {                                                                                           \
+        __typeof__(head) item_ = (head);                                                           \
+        HASH_CLEAR(hh, head);                                                                      \
+        while (item_) {                                                                            \
+            __typeof__(head) next_ = item_->hh.next;                                               \
+            release(item_);                                                                        \
+            item_ = next_;                                                                         \
+        }                                                                                          \
+    } while (0)
+
 #endif

@@ -240,16 +240,15 @@ void rtu_named_mesh_free(rtu_named_mesh *mesh)
     *mesh = (rtu_named_mesh){0};
 }
 
+static void free_symbol(rtu_symbol *symbol)
+{
+    free(symbol->inputs.geometries);
+    free(symbol->inputs.pointers);
+    rtu_named_mesh_free(&symbol->mesh);
+    free(symbol);
+}
+
 void rtu_symbols_free(rtu_symbols *symbols)
 {
-    rtu_symbol *symbol = symbols->table;
-    HASH_CLEAR(hh, symbols->table);
-    while (symbol) {
-        rtu_symbol *next = symbol->hh.next;
-        free(symbol->inputs.geometries);
-        free(symbol->inputs.pointers);
-        rtu_named_mesh_free(&symbol->mesh);
-        free(symbol);
-        symbol = next;
-    }
+    RTU_HASH_FREE_ALL(symbols->table, free_symbol);
 }

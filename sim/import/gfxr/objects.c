@@ -89,13 +89,7 @@ void rtu_gfxr_destroy(gfxr_capture *capture, uint64_t id)
 
 void rtu_gfxr_objects_clear(gfxr_capture *capture)
 {
-    gfxr_object *object = capture->objects;
-    HASH_CLEAR(hh, capture->objects);
-    while (object) {
-        gfxr_object *next = object->hh.next;
-        free_object(object);
-        object = next;
-    }
+    RTU_HASH_FREE_ALL(capture->objects, free_object);
     rtu_gfxr_ranges_clear(&capture->buffer_addresses);
     rtu_gfxr_ranges_clear(&capture->structure_addresses);
     rtu_gfxr_ranges_clear(&capture->mapped_pointers);
